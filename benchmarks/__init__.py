@@ -1,0 +1,1 @@
+"""Speed beside each peer. `make bench` runs every suite."""

@@ -1,0 +1,42 @@
+"""Time boundbench beside a peer, in turns, so that both meet the same machine."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # the median
+    spread: float  # (slowest − fastest) / median
+    result: Any
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One row of the benchmark table. A row with no peer is timed for its own sake."""
+
+    work: str
+    ours: Timing
+    peer: str = ""
+    theirs: Timing | None = None
+    target: float | None = None  # the least speed-up that counts as met
+    remark: str = ""  # such as the objective that each side reached
+
+
+def race(*contenders: Callable[[], Any], repeats: int = 3) -> list[Timing]:
+    """Call the first contender once untimed, to load its compiled code; then all in turns."""
+    contenders[0]()
+    seconds: list[list[float]] = [[] for _ in contenders]
+    results: list[Any] = [None] * len(contenders)
+    for _ in range(repeats):
+        for index, contender in enumerate(contenders):
+            started = time.perf_counter()
+            results[index] = contender()
+            seconds[index].append(time.perf_counter() - started)
+    return [
+        Timing(statistics.median(times), (max(times) - min(times)) / statistics.median(times), last)
+        for times, last in zip(seconds, results, strict=True)
+    ]

@@ -1,0 +1,22 @@
+"""Test optimisation and learning algorithms against their theorems."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that importing the package costs no Numba, CVXPY or Matplotlib.
+_HOMES = {
+    "InputError": "errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The public functions: they turn the study file's words into objects."""

@@ -1,0 +1,85 @@
+"""How code is compiled with Numba.
+
+A part (a loss, a domain, an oracle) is a NamedTuple with ordinary methods. `expose` makes those
+methods callable in kernels, where they are dispatched by type and inlined.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from llvmlite import ir
+from numba import types
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import intrinsic, overload_method, register_jitable
+
+from boundbench.hashing import code_digest
+
+# Full fastmath would assume away the NaN and infinity that the premise checks look for.
+OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+# Counting references to a part's arrays costs more than a step, so inlined code cannot allocate.
+_INLINED = {**OPTIONS, "forceinline": True, "_nrt": False}
+
+
+class _Cache(FunctionCache):
+    """Numba's disk cache, made safe against edited callees and against parallel jobs."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        sources = code_digest("compiled.py", "problems", function.__module__.split(".")[1])
+        name = f"{self._impl.filename_base}.{sources[:16]}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, sources)
+
+    # Unlocked, two processes can give two signatures the same file of machine code.
+    def _lock(self) -> FileLock:
+        return FileLock(Path(self.cache_path, "kernels.lock"))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._lock():
+            return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with self._lock():
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile on first call and keep on disk. Callees must be in its folder or in problems/."""
+    if function is None:
+        return lambda function: kernel(function, **options)
+    dispatcher: Any = numba.njit(nogil=True, **OPTIONS | options)(function)
+    dispatcher._cache = _Cache(function)
+    return dispatcher
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A plain function that kernels may also call. It must not allocate."""
+    return register_jitable(**_INLINED)(function)
+
+
+def expose(*names: str) -> None:
+    """Let kernels call the methods of these names on this package's NamedTuples."""
+    for name in names:
+
+        def find(self: Any, *args: Any, _name: str = name) -> Any:
+            owner = self.instance_class
+            return getattr(owner, _name, None) if owner.__module__.startswith(__package__) else None
+
+        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(find)
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to start loading element `index` of a contiguous array."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
+        word = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # read, keep close, data
+
+    return types.void(array, index), generate

@@ -1,0 +1,1 @@
+"""One small entry point for each workflow rule."""

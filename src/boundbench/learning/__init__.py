@@ -1,0 +1,1 @@
+"""Boosting, weak learners and measured capacity."""

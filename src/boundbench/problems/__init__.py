@@ -1,0 +1,1 @@
+"""What is minimised: losses, penalties, domains and objectives, each with proved constants."""

@@ -1,0 +1,132 @@
+"""Turn what users hold (arrays, sparse matrices, frames, labels) into what kernels take."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boundbench.errors import InputError
+
+Vector: TypeAlias = NDArray[np.float64]
+Matrix: TypeAlias = Any  # a C-ordered float64 array, or a canonical float64 CSR array
+
+LARGEST_VALUE = 1e60  # so that the fourth powers in G² and in Gram matrices stay finite
+
+
+def is_sparse(X: Any) -> bool:
+    return hasattr(X, "tocsr")
+
+
+def as_matrix(X: Any) -> Matrix:
+    """Check X, and copy it only if it is not in the kernels' form already."""
+    if is_sparse(X):
+        from scipy.sparse import csr_array
+
+        X = csr_array(X, dtype=np.float64)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    else:
+        X = _numbers("X", X)
+    if X.ndim != 2 or 0 in X.shape:
+        raise InputError(f"X needs rows of at least one feature each, but its shape is {X.shape}")
+    if (bad := _first_unusable(X.data if is_sparse(X) else X.reshape(-1))) is not None:
+        if is_sparse(X):
+            row, column = int(np.searchsorted(X.indptr, bad, "right")) - 1, X.indices[bad]
+        else:
+            row, column = divmod(bad, X.shape[1])
+        raise InputError(_unusable(f"X[{row}, {column}]", X[row, column]))
+    return X
+
+
+def as_vector(name: str, values: Any, length: int) -> Vector:
+    vector = _one_per_row(name, _numbers(name, values), length)
+    if (bad := _first_unusable(vector)) is not None:
+        raise InputError(_unusable(f"{name}[{bad}]", vector[bad]))
+    return vector
+
+
+def as_shares(weights: Any, rows: int) -> Vector:
+    """Row weights, scaled to sum to 1."""
+    vector = as_vector("weights", weights, rows)
+    if vector.min() < 0 or not vector.any():
+        raise InputError("weights must be 0 or more, and not all 0")
+    return vector / vector.sum()
+
+
+def as_signs(y: Any, rows: int, positive: Any = None) -> tuple[Vector, list[Any]]:
+    """Map labels to −1 and +1. Also return the labels in order, the positive one last."""
+    y = _one_per_row("y", np.asarray(y), rows)
+    if y.dtype.kind in "biuf":
+        as_vector("y", y, rows)
+        low, high = y.min(), y.max()
+        two_at_most = ((y == low) | (y == high)).all()
+        labels = np.unique([low, high] if two_at_most else y).tolist()
+    else:
+        labels = _sorted_labels(y)
+    listing = ", ".join(map(repr, labels[:10])) + (", …" if len(labels) > 10 else "")
+    if len(labels) < 2:
+        raise InputError(f"every row has the label {listing}; classification needs two classes")
+    if positive is None and len(labels) > 2:
+        raise InputError(
+            f"there are {len(labels)} labels ({listing}); set `positive:` to the one that is "
+            "to be told from the rest, or use a regression loss"
+        )
+    if positive is not None:
+        named = [label for label in labels if _spelling(label) == _spelling(positive)]
+        if not named:
+            raise InputError(f"`positive:` is {positive!r}, but the labels are {listing}")
+        labels.append(labels.pop(labels.index(named[0])))
+    return np.where(y == labels[-1], 1.0, -1.0), labels
+
+
+def with_intercept(X: Matrix) -> Matrix:
+    ones = np.ones((X.shape[0], 1))
+    if not is_sparse(X):
+        return np.hstack([X, ones])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([X, csr_array(ones)], format="csr")
+
+
+def _sorted_labels(y: NDArray[Any]) -> list[Any]:
+    labels = set(y.tolist())
+    if any(str(label).strip() in ("", "None", "nan", "<NA>") for label in labels - {"None"}):
+        raise InputError("y has missing labels; drop those rows or fill them in")
+    numeric = all(isinstance(_spelling(label), float) for label in labels)
+    return sorted(labels, key=float if numeric else str)
+
+
+def _spelling(label: Any) -> float | str:
+    try:
+        return float(label)
+    except (TypeError, ValueError):
+        return str(label)
+
+
+def _numbers(name: str, values: Any) -> Vector:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        return np.ascontiguousarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold real numbers only: {error}") from None
+
+
+def _one_per_row(name: str, values: NDArray[Any], length: int) -> NDArray[Any]:
+    if values.shape not in ((length,), (length, 1)):
+        raise InputError(f"{name} must have {length} entries, but its shape is {values.shape}")
+    return values.reshape(length)
+
+
+def _first_unusable(values: Vector) -> int | None:
+    with np.errstate(all="ignore"):
+        if values @ values <= LARGEST_VALUE**2:  # one fast pass clears nearly all data
+            return None
+    bad = np.flatnonzero(~(np.abs(values) <= LARGEST_VALUE))
+    return int(bad[0]) if bad.size else None
+
+
+def _unusable(place: str, value: float) -> str:
+    cure = f"rescale to below {LARGEST_VALUE:g}" if np.isfinite(value) else "drop or fill it"
+    return f"{place} is {value}; {cure}"

@@ -1,0 +1,1 @@
+"""Certified brackets around the optimum."""

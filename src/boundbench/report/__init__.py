@@ -1,0 +1,1 @@
+"""Figures, one document model, and its HTML and PDF renderers."""

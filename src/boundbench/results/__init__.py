@@ -1,0 +1,1 @@
+"""What a study stores: tables, provenance, and their verification."""

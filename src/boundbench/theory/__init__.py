@@ -1,0 +1,1 @@
+"""Guarantees, counting and verdict rules: pure functions of numbers."""
