@@ -6,6 +6,9 @@ from typing import Any
 # Loaded on first use, so that importing the package costs no Numba, CVXPY or Matplotlib.
 _HOMES = {
     "InputError": "errors",
+    "Dataset": "data.dataset",
+    "generate": "api.read",
+    "read": "api.read",
 }
 
 __all__ = list(_HOMES)

@@ -1,0 +1,161 @@
+"""One entry under `datasets:`: where the rows come from, and what may be done to them."""
+
+import io
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_serializer, model_validator
+
+from boundbench.data.limits import check_size
+from boundbench.schema import Count, Probability, Section
+
+_SHARED = {"positive", "scale", "test_fraction"}
+_GENERATED = {"generate", "rows", "features", "density", "noise"}
+TEXT_KEYS = {"skip", "encoding"}
+COLUMN_KEYS = {"target", "drop", "categorical", "missing"}
+LAYOUT_KEYS = {"decimal", "delimiter", "header"}
+_KEYS = {
+    "svm": {*_GENERATED, "margin"},
+    "least_squares": {*_GENERATED, "condition"},
+    "majority": {*_GENERATED, "voters", "boolean"},
+    "builtin": {"builtin"},
+    "file": {"file", "test_file", *TEXT_KEYS, *COLUMN_KEYS, *LAYOUT_KEYS},
+}
+_BUILTIN_SHAPES = {
+    "breast_cancer": (569, 30),
+    "diabetes": (442, 10),
+    "digits": (1797, 64),
+    "iris": (150, 4),
+    "wine": (178, 13),
+}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _scale_steps(value: Any) -> Any:
+    return [step for step in _listed(value) if step not in ("none", None)]
+
+
+def _not_a_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("YAML reads a bare yes, no, on or off as true or false; put it in quotes")
+    return value
+
+
+Column = Annotated[int | str, BeforeValidator(_not_a_truth_value)]
+Columns = Annotated[list[Column], BeforeValidator(_listed)]
+ScaleStep = Literal["standard", "max_abs", "unit_rows"]
+
+
+class DatasetSpec(Section):
+    """A dataset: exactly one of `generate`, `builtin` and `file`, with the keys that go with it."""
+
+    generate: Literal["svm", "least_squares", "majority"] | None = None
+    rows: Count = 1024
+    features: Count = 5
+    density: float = Field(1, gt=0, le=1, description="Share of entries that are stored")
+    noise: float = Field(0, ge=0, description="Chance of a flipped label, or deviation added to y")
+    margin: float = Field(0.1, ge=0, lt=1, description="Least distance to the planted plane")
+    condition: float = Field(1, ge=1, le=1e12, description="Condition number of XᵀX")
+    voters: Count = 3
+    boolean: bool = False
+
+    builtin: Literal["breast_cancer", "diabetes", "digits", "iris", "wine"] | None = None
+
+    file: Path | None = None
+    test_file: Path | None = None
+    target: Column | None = Field(None, description="A column's name, or its position from 0")
+    drop: Columns = []
+    categorical: Columns = []
+    missing: Literal["error", "drop", "mean"] = "error"
+    skip: int = Field(0, ge=0, description="Lines to pass over at the top of the file")
+    header: bool | None = Field(None, description="Whether the first row names the columns")
+    delimiter: Literal[",", ";", "\t", "|", " "] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8-sig"
+
+    positive: bool | int | float | str | None = Field(None, description="The label mapped to +1")
+    test_fraction: Probability | None = None
+    scale: Annotated[list[ScaleStep], BeforeValidator(_scale_steps)] = []
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            io.TextIOWrapper(io.BytesIO(), name)
+        except LookupError:
+            raise ValueError(f"unknown encoding {name!r}; try utf-8, cp1252 or utf-16") from None
+        return name
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if [self.generate, self.builtin, self.file].count(None) != 2:
+            raise ValueError("give exactly one of `generate`, `builtin` and `file`")
+        if stray := sorted(self.model_fields_set - self._own_keys()):
+            raise ValueError(
+                f"`{stray[0]}` does not apply to {self.kind} data, "
+                f"whose keys are {', '.join(sorted(self._own_keys()))}"
+            )
+        if self.test_file and self.test_fraction:
+            raise ValueError("give `test_file` or `test_fraction`, not both")
+        if self.generate:
+            self._check_generator()
+        return self
+
+    def _check_generator(self) -> None:
+        if self.generate != "least_squares" and self.noise > 0.5:
+            raise ValueError("`noise` is the chance of a flipped label, so it is at most 0.5")
+        if self.generate == "majority" and (self.voters % 2 == 0 or self.voters > self.features):
+            raise ValueError(f"`voters` must be odd and at most `features` ({self.features})")
+        if self.condition > 1 and self.features == 1:
+            raise ValueError("a `condition` above 1 needs at least 2 `features`")
+        if self.density < 1 and "standard" in self.scale:
+            raise ValueError("`scale: standard` would fill in sparse data; use `max_abs`")
+        check_size(*self.estimated_size())
+
+    @model_serializer(mode="wrap")
+    def _only_own_keys(self, dump: Any) -> Any:
+        """So that a dumped entry is valid again."""
+        return {key: value for key, value in dump(self).items() if key in self._own_keys()}
+
+    def _own_keys(self) -> set[str]:
+        return _KEYS[self.kind] | _SHARED
+
+    @property
+    def kind(self) -> str:
+        """The generator's name, `builtin` or `file`."""
+        return self.generate or ("builtin" if self.builtin else "file")
+
+    @property
+    def on_boolean_cube(self) -> bool:
+        """Whether every row that this entry can give, seen or unseen, lies on {0,1}^d."""
+        return self.boolean and set(self.scale) <= {"max_abs"}
+
+    @property
+    def stored_per_row(self) -> int:
+        """Of generated data."""
+        least = self.voters if self.generate == "majority" else 1
+        return max(least, round(self.density * self.features))
+
+    def files(self) -> list[Path]:
+        return [path for path in (self.file, self.test_file) if path]
+
+    def relative_to(self, folder: Path) -> Self:
+        """The same entry, with its paths made absolute from this folder."""
+        paths = {"file": self.file, "test_file": self.test_file}
+        return self.model_copy(
+            update={key: (folder / at.expanduser()).absolute() for key, at in paths.items() if at}
+        )
+
+    def estimated_size(self) -> tuple[int, int, int]:
+        """Rows, features and stored numbers, found without reading a whole file."""
+        if self.file:
+            from boundbench.data.formats import estimate_size
+
+            return estimate_size(self.file, self)
+        if self.builtin:
+            rows, features = _BUILTIN_SHAPES[self.builtin]
+            return rows, features, rows * features
+        return self.rows, self.features, self.rows * self.stored_per_row
