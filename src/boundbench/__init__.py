@@ -6,6 +6,7 @@ from typing import Any
 # Loaded on first use, so that importing the package costs no Numba, CVXPY or Matplotlib.
 _HOMES = {
     "InputError": "errors",
+    "Problem": "api.problem",
     "Dataset": "data.dataset",
     "generate": "api.read",
     "read": "api.read",

@@ -1,9 +1,10 @@
 """How code is compiled with Numba.
 
-A part (a loss, a domain, an oracle) is a NamedTuple with ordinary methods. `expose` makes those
-methods callable in kernels, where they are dispatched by type and inlined.
+Kernels take named tuples with ordinary methods: rows, oracles, and the twins of losses, penalties
+and domains. `expose` makes those methods callable there, dispatched by type and inlined.
 """
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -60,18 +61,25 @@ def inline(function: Callable[..., Any]) -> Any:
 
 
 def expose(*names: str) -> None:
-    """Let kernels call the methods of these names on this package's NamedTuples."""
+    """Let kernels call the methods of these names. Methods of one name take the same arguments."""
     for name in names:
-
-        def find(self: Any, *args: Any, _name: str = name) -> Any:
-            owner = self.instance_class
-            return getattr(owner, _name, None) if owner.__module__.startswith(__package__) else None
-
-        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(find)
+        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(
+            _method_finder(name)
+        )
 
 
-@intrinsic
-def prefetch(_context: Any, array: Any, index: Any) -> Any:
+def _method_finder(name: str) -> Any:
+    def find(self: Any, *args: Any) -> Any:
+        owner = getattr(self.instance_class, "methods", self.instance_class)
+        ours = any(base.__module__.startswith("boundbench.") for base in owner.__mro__)
+        if method := ours and getattr(owner, name, None):
+            find.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
+        return method or None
+
+    return find
+
+
+def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     """Ask the processor to start loading element `index` of a contiguous array."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -83,3 +91,6 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, word(0), word(3), word(1)])  # read, keep close, data
 
     return types.void(array, index), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -1,0 +1,185 @@
+"""The convex sets that runs are confined to. `confine` also runs inside compiled loops."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from boundbench.problems.inputs import Vector
+from boundbench.problems.parts import Part
+
+
+class Domain(Part, ABC):
+    name: ClassVar[str]
+    formula: ClassVar[str]  # in Typst's notation, for the report
+    order: ClassVar[float]  # of the norm that the radius limits
+    dual_order: ClassVar[float]  # |x·w| ≤ radius · this norm of x
+    flat: ClassVar[bool] = False  # whether the coordinates have a fixed sum
+    fields = ("radius",)
+
+    def __init__(self, radius: float) -> None:
+        self.radius = radius
+
+    def project(self, w: Any) -> Vector:
+        """The nearest point of the set."""
+        from boundbench.problems.kernels import confine
+
+        point = np.array(w, dtype=np.float64)
+        confine(self.twin, point)
+        return point
+
+    @abstractmethod
+    def confine(self, w: Vector) -> None:
+        """Project w in place."""
+
+    @abstractmethod
+    def extreme(self, u: Vector) -> Vector:
+        """A point of the set at which u·w is greatest."""
+
+    @abstractmethod
+    def inner_radius(self, dimension: int) -> float:
+        """Of the largest ball within the set (within its plane, if it is flat)."""
+
+    def outer_radius(self, dimension: int) -> float:
+        """The greatest ‖w‖₂ in the set."""
+        return self.radius
+
+    def diameter(self, dimension: int) -> float:
+        return 2 * self.outer_radius(dimension)
+
+    def support(self, u: Vector) -> Any:
+        """The greatest u·w in the set."""
+        return self.radius * np.linalg.norm(u, self.dual_order)
+
+    def contains(self, w: Vector, tolerance: float = 1e-9) -> bool:
+        return bool(np.linalg.norm(w, self.order) <= self.radius * (1 + tolerance))
+
+    def constraints(self, cp: Any, w: Any) -> list[Any]:
+        """The set in CVXPY, whose module is `cp`."""
+        return [cp.norm(w, self.order) <= self.radius]
+
+
+class Ball(Domain):
+    name = "ball"
+    formula = "norm(w)_2 <= rho"
+    order = dual_order = 2
+
+    def shrink(self, squared_norm: float) -> float:
+        """The factor by which projection multiplies a point."""
+        return self.radius / math.sqrt(squared_norm) if squared_norm > self.radius**2 else 1.0
+
+    def confine(self, w: Vector) -> None:
+        squared_norm = 0.0
+        for j in range(w.size):
+            squared_norm += w[j] * w[j]
+        factor = self.shrink(squared_norm)
+        for j in range(w.size):
+            w[j] *= factor
+
+    def extreme(self, u: Vector) -> Vector:
+        return u * (self.radius / (float(np.linalg.norm(u)) or 1))
+
+    def inner_radius(self, dimension: int) -> float:
+        return self.radius
+
+
+class Box(Domain):
+    name = "box"
+    formula = "norm(w)_oo <= rho"
+    order, dual_order = math.inf, 1
+
+    def confine(self, w: Vector) -> None:
+        for j in range(w.size):
+            w[j] = np.minimum(np.maximum(w[j], -self.radius), self.radius)
+
+    def extreme(self, u: Vector) -> Vector:
+        return self.radius * np.sign(u)
+
+    def inner_radius(self, dimension: int) -> float:
+        return self.radius
+
+    def outer_radius(self, dimension: int) -> float:
+        return self.radius * math.sqrt(dimension)
+
+
+class L1Ball(Domain):
+    name = "l1_ball"
+    formula = "norm(w)_1 <= rho"
+    order, dual_order = 1, math.inf
+
+    def height(self, coordinate: Any) -> Any:
+        return abs(coordinate)
+
+    def water_level(self, w: Vector) -> tuple[float, float]:
+        """The greatest height, and the depth below it at which the heights above sum to the radius.
+
+        Michelot's iteration. Measuring from the top keeps far points from losing their digits.
+        """
+        top = -math.inf
+        for j in range(w.size):
+            top = max(top, self.height(w[j]))
+        depth, above = self.radius, w.size + 1
+        while True:
+            total, count = self.radius, 0
+            for j in range(w.size):
+                drop = top - self.height(w[j])
+                total += drop if drop < depth else 0.0
+                count += drop < depth
+            if not 0 < count < above:
+                return top, depth
+            depth, above = total / count, count
+
+    def confine(self, w: Vector) -> None:
+        norm = 0.0
+        for j in range(w.size):
+            norm += abs(w[j])
+        if norm > self.radius:
+            top, depth = self.water_level(w)
+            for j in range(w.size):
+                w[j] = math.copysign(np.maximum(depth - (top - abs(w[j])), 0.0), w[j])
+
+    def extreme(self, u: Vector) -> Vector:
+        best = np.argmax(np.abs(u))
+        return self.radius * np.sign(u[best]) * (np.arange(u.size) == best)
+
+    def inner_radius(self, dimension: int) -> float:
+        return self.radius / math.sqrt(dimension)
+
+
+class Simplex(L1Ball):
+    """The positive face of the ℓ₁ ball."""
+
+    name = "simplex"
+    formula = "w >= 0, sum_j w_j = rho"
+    flat = True
+
+    def height(self, coordinate: Any) -> Any:
+        return coordinate
+
+    def confine(self, w: Vector) -> None:
+        top, depth = self.water_level(w)
+        for j in range(w.size):
+            w[j] = np.maximum(depth - (top - w[j]), 0.0)
+
+    def extreme(self, u: Vector) -> Vector:
+        return self.radius * (np.arange(u.size) == np.argmax(u)).astype(np.float64)
+
+    def inner_radius(self, dimension: int) -> float:
+        return self.radius / math.sqrt(max(dimension * (dimension - 1), 1))
+
+    def diameter(self, dimension: int) -> float:
+        return math.sqrt(2) * self.radius
+
+    def support(self, u: Vector) -> Any:
+        return self.radius * u.max()
+
+    def contains(self, w: Vector, tolerance: float = 1e-9) -> bool:
+        slack = tolerance * self.radius
+        return bool(w.min() >= -slack and abs(w.sum() - self.radius) <= slack)
+
+    def constraints(self, cp: Any, w: Any) -> list[Any]:
+        return [w >= 0, cp.sum(w) == self.radius]
+
+
+DOMAINS: dict[str, type[Domain]] = {kind.name: kind for kind in (Ball, Box, L1Ball, Simplex)}

@@ -1,0 +1,199 @@
+"""Losses of a prediction z = x·w against a label y.
+
+`value` and `slope` run both on NumPy arrays and, on single numbers, inside compiled loops.
+A new loss is one class here.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Literal, Protocol
+
+import numpy as np
+
+from boundbench.problems.parts import Part
+
+LOSSES: dict[str, "Loss"] = {}
+
+
+class DataSize(Protocol):
+    """What a loss may know of the rows, to bound the gradient of its mean."""
+
+    @property
+    def mean_norm(self) -> float: ...
+    @property
+    def spectral_norm(self) -> float: ...  # ‖X‖/√N
+    @property
+    def correlation(self) -> float: ...  # ‖Xᵀy‖/N
+
+
+class Loss(Part, ABC):
+    name: ClassVar[str]
+    formula: ClassVar[str]  # in Typst's notation, for the report
+    classifies: ClassVar[bool]  # whether labels become −1 and +1
+    shape: ClassVar[Literal["kinked", "smooth", "quadratic"]]  # kinked: linear except at z = y
+    smoothness: ClassVar[float] = math.inf  # the largest second derivative
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        LOSSES[cls.name] = cls()
+
+    @abstractmethod
+    def value(self, z: Any, y: Any) -> Any: ...
+
+    @abstractmethod
+    def slope(self, z: Any, y: Any) -> Any:
+        """A subgradient in z."""
+
+    @abstractmethod
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        """The least c with value(z) ≥ slope·z − c for every z."""
+
+    @abstractmethod
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        """The value in CVXPY, whose module is `cp`."""
+
+    def curvature(self, z: Any, y: Any) -> Any:
+        """The second derivative in z, where there is one."""
+        return 0 * z
+
+    # The next three hold for any loss whose slope is at most 1 in size.
+
+    def slope_range(self, y: Any) -> tuple[Any, Any]:
+        """The least and the greatest slope: the domain of the conjugate."""
+        return (np.minimum(0, -y), np.maximum(0, -y)) if self.classifies else (-1.0, 1.0)
+
+    def slope_bound(self, reach: Any, y: Any) -> Any:
+        """A bound on |slope| while |z| ≤ reach."""
+        return 1.0
+
+    def gradient_bound(self, data: DataSize, radius: float) -> float:
+        """A bound on the gradient of the mean loss while ‖w‖ ≤ radius."""
+        return min(data.mean_norm, data.spectral_norm)
+
+
+class Hinge(Loss):
+    name = "hinge"
+    formula = "max(0, 1 - y z)"
+    classifies = True
+    shape = "kinked"
+
+    def value(self, z: Any, y: Any) -> Any:
+        return np.maximum(0.0, 1.0 - y * z)
+
+    def slope(self, z: Any, y: Any) -> Any:
+        return -y * (y * z < 1.0)
+
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        return slope * y
+
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        return cp.pos(1 - cp.multiply(y, z))
+
+
+class SquaredHinge(Loss):
+    name = "squared_hinge"
+    formula = "max(0, 1 - y z)^2"
+    classifies = True
+    shape = "smooth"
+    smoothness = 2.0
+
+    def value(self, z: Any, y: Any) -> Any:
+        return np.maximum(0.0, 1.0 - y * z) ** 2
+
+    def slope(self, z: Any, y: Any) -> Any:
+        return -2.0 * y * np.maximum(0.0, 1.0 - y * z)
+
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        return slope * y + slope**2 / 4
+
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        return cp.square(cp.pos(1 - cp.multiply(y, z)))
+
+    def curvature(self, z: Any, y: Any) -> Any:
+        return 2.0 * (y * z < 1.0)
+
+    def slope_range(self, y: Any) -> tuple[Any, Any]:
+        return np.minimum(0, -y * math.inf), np.maximum(0, -y * math.inf)
+
+    def slope_bound(self, reach: Any, y: Any) -> Any:
+        return 2 * (1 + reach)
+
+    def gradient_bound(self, data: DataSize, radius: float) -> float:
+        return 2 * data.spectral_norm * (1 + data.spectral_norm * radius)
+
+
+class Logistic(Loss):
+    name = "logistic"
+    formula = "ln(1 + e^(-y z))"
+    classifies = True
+    shape = "smooth"
+    smoothness = 0.25
+
+    def value(self, z: Any, y: Any) -> Any:
+        return np.maximum(0.0, -y * z) + np.log1p(np.exp(-np.abs(z)))
+
+    def slope(self, z: Any, y: Any) -> Any:
+        return -y / (1.0 + np.exp(np.minimum(y * z, 700.0)))  # e^710 overflows
+
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        share = -slope * y
+        smaller = np.minimum(share, 1 - share)
+        return smaller * np.log(smaller + (smaller == 0)) + (1 - smaller) * np.log1p(-smaller)
+
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        return cp.logistic(-cp.multiply(y, z))
+
+    def curvature(self, z: Any, y: Any) -> Any:
+        odds = np.exp(-np.abs(z))
+        return odds / (1 + odds) ** 2
+
+
+class Squared(Loss):
+    name = "squared"
+    formula = "1/2 (z - y)^2"
+    classifies = False
+    shape = "quadratic"
+    smoothness = 1.0
+
+    def value(self, z: Any, y: Any) -> Any:
+        return 0.5 * (z - y) ** 2
+
+    def slope(self, z: Any, y: Any) -> Any:
+        return z - y
+
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        return slope * y + slope**2 / 2
+
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        return cp.square(z - y) / 2
+
+    def curvature(self, z: Any, y: Any) -> Any:
+        return 0 * z + 1
+
+    def slope_range(self, y: Any) -> tuple[Any, Any]:
+        return -math.inf, math.inf
+
+    def slope_bound(self, reach: Any, y: Any) -> Any:
+        return reach + np.abs(y)
+
+    def gradient_bound(self, data: DataSize, radius: float) -> float:
+        return data.spectral_norm**2 * radius + data.correlation
+
+
+class Absolute(Loss):
+    name = "absolute"
+    formula = "abs(z - y)"
+    classifies = False
+    shape = "kinked"
+
+    def value(self, z: Any, y: Any) -> Any:
+        return np.abs(z - y)
+
+    def slope(self, z: Any, y: Any) -> Any:
+        return np.sign(z - y)
+
+    def conjugate(self, slope: Any, y: Any) -> Any:
+        return slope * y
+
+    def expression(self, cp: Any, z: Any, y: Any) -> Any:
+        return cp.abs(z - y)

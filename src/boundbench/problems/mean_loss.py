@@ -1,0 +1,162 @@
+"""The objective of a linear model: a weighted mean of one loss over rows of data."""
+
+import hashlib
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from boundbench.errors import InputError
+from boundbench.hashing import digest
+from boundbench.problems.domains import Domain
+from boundbench.problems.inputs import Matrix, Vector, is_sparse
+from boundbench.problems.losses import Loss
+from boundbench.problems.problem import Bounds, Objective
+from boundbench.problems.rows import as_rows, row_norms
+
+GRAM_LIMIT = 2000  # above this many rows and columns, ‖X‖ is bounded rather than computed
+_BLOCK = 1 << 20  # numbers made dense at a time
+
+
+class MeanLoss(Objective):
+    """Takes checked input: X from `as_matrix`, y as the loss reads it, weights that sum to 1."""
+
+    def __init__(self, X: Matrix, y: Vector, loss: Loss, weights: Vector | None = None) -> None:
+        self.X, self.y, self.loss = X, y, loss
+        self.size, self.dimension = X.shape
+        self.weighted = weights is not None
+        self.weights = np.full(self.size, 1 / self.size) if weights is None else weights
+        self.rows = as_rows(X)
+
+    def value(self, w: Vector) -> float:
+        return float(np.sum(self.weights * self.loss.value(self.X @ w, self.y)))
+
+    def gradient(self, w: Vector) -> Vector:
+        return (self.weights * self.loss.slope(self.X @ w, self.y)) @ self.X
+
+    def sample_gradient(self, w: Vector, rng: np.random.Generator) -> Vector:
+        row = int(self.draw(rng, 1)[0])
+        features = self.features(row)
+        return self.loss.slope(features @ w, self.y[row]) * features
+
+    def features(self, row: int) -> Vector:
+        """One row, dense."""
+        if not is_sparse(self.X):
+            return self.X[row]
+        stored = slice(*self.X.indptr[row : row + 2])
+        dense = np.zeros(self.dimension)
+        dense[self.X.indices[stored]] = self.X.data[stored]
+        return dense
+
+    def draw(self, rng: np.random.Generator, count: int) -> Any:
+        """Rows drawn independently, by weight. Shuffled epochs would fall outside SGD's theorem."""
+        if not self.weighted:
+            return rng.integers(self.size, size=count)
+        return np.searchsorted(self._cumulative, rng.random(count), side="right")
+
+    def in_turn(self, first: int, count: int) -> Any:
+        """The rows of `count` online rounds from round `first`: in order, cycling."""
+        if self.weighted:
+            raise InputError("an online run plays every row alike; repeat rows or drop `weights`")
+        return np.resize(np.arange(first, first + min(count, self.size)) % self.size, count)
+
+    def at_round(self, t: int) -> "MeanLoss":
+        return self.subset(self.in_turn(t, 1))
+
+    def played(self, rounds: int) -> "MeanLoss":
+        cycles, rest = divmod(rounds, self.size)
+        visits = np.full(self.size, float(cycles))
+        visits[self.in_turn(0, rest)] += 1
+        if rest == 0:
+            return self
+        if cycles == 0:
+            return self.subset(slice(rest))
+        return MeanLoss(self.X, self.y, self.loss, visits / rounds)
+
+    def subset(self, rows: Any) -> "MeanLoss":
+        """The plain mean over these rows."""
+        return MeanLoss(self.X[rows], self.y[rows], self.loss)
+
+    def bounds(self, domain: Domain) -> Bounds:
+        G = self.loss.gradient_bound(self, domain.outer_radius(self.dimension))
+        return Bounds(G, self._smoothness(self.spectral_norm))
+
+    def sample_bounds(self, domain: Domain) -> Bounds:
+        order = domain.dual_order
+        dual_norms = self.norms if order == 2 else row_norms(self.rows, self.size, float(order))
+        slopes = self.loss.slope_bound(domain.radius * dual_norms, self.y)
+        return Bounds(np.max(self.norms * slopes), self._smoothness(self.norms.max()))
+
+    @cached_property
+    def norms(self) -> Vector:
+        return row_norms(self.rows, self.size, 2.0)
+
+    @property
+    def mean_norm(self) -> float:
+        return float(np.sum(self.weights * self.norms))
+
+    @cached_property
+    def moments(self) -> Vector:
+        """The weighted mean of y·x."""
+        return (self.weights * self.y) @ self.X
+
+    @property
+    def correlation(self) -> float:
+        return float(np.linalg.norm(self.moments))
+
+    @cached_property
+    def gram(self) -> Any:
+        """The weighted mean of x·xᵀ."""
+        return _gram(self.X, self.weights, np.ones(self.dimension))
+
+    @cached_property
+    def spectral_norm(self) -> float:
+        """An upper bound on ‖X‖/√N. The method depends on X's shape only, not on its storage."""
+        if min(self.X.shape) > GRAM_LIMIT:
+            return math.sqrt(min(np.sum(self.weights * self.norms**2), self._schur_bound()))
+        if self.dimension <= self.size:
+            gram = self.gram
+        else:
+            gram = _gram(self.X.T, np.ones(self.dimension), np.sqrt(self.weights))
+        # Power iteration would fall short of the norm; the margin covers rounding.
+        return math.sqrt(max(0.0, np.linalg.eigvalsh(gram)[-1])) * (1 + 1e-13)
+
+    @cached_property
+    def key(self) -> str:
+        arrays = [self.X.data, self.X.indices, self.X.indptr] if is_sparse(self.X) else [self.X]
+        hashes = [hashlib.sha256(part.data).hexdigest() for part in (*arrays, self.y, self.weights)]
+        return digest(self.loss.name, self.X.shape, hashes)
+
+    def __repr__(self) -> str:
+        return f"mean {self.loss.name} loss on {self.size} × {self.dimension}"
+
+    @cached_property
+    def _cumulative(self) -> Vector:
+        running = np.cumsum(self.weights)
+        return running / running[-1]
+
+    def _smoothness(self, norm: float) -> float:
+        return self.loss.smoothness * norm**2 if norm else 0.0
+
+    def _schur_bound(self) -> float:
+        """The largest row sum of |X|ᵀ·diag(weights)·|X|, which bounds the Gram matrix's norm."""
+        sums = np.zeros(self.dimension)
+        for rows in _blocks(self.X):
+            sizes = abs(self.X[rows])
+            sums += (self.weights[rows] * sizes.sum(axis=1)) @ sizes
+        return float(sums.max())
+
+
+def _blocks(X: Matrix) -> list[slice]:
+    height = max(1, _BLOCK * X.shape[0] // max(X.size, 1))
+    return [slice(first, first + height) for first in range(0, X.shape[0], height)]
+
+
+def _gram(X: Matrix, row_weights: Vector, column_scales: Vector) -> Any:
+    X = X.tocsr() if is_sparse(X) else X
+    gram = np.zeros((X.shape[1], X.shape[1]))
+    for rows in _blocks(X):
+        block = X[rows] * np.sqrt(row_weights[rows, None])
+        gram += block.T @ block
+    return gram * np.outer(column_scales, column_scales)

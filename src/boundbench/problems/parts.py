@@ -1,0 +1,25 @@
+"""The base of losses, penalties and domains, whose methods also run inside compiled loops."""
+
+from collections import namedtuple
+from typing import Any, ClassVar
+
+
+class Part:
+    """Numba dispatches on named tuples, which cannot inherit; so each part has a tuple twin."""
+
+    fields: ClassVar[tuple[str, ...]] = ()
+    Twin: ClassVar[Any]
+
+    def __init_subclass__(cls) -> None:
+        # Numba's dispatcher tells tuples apart by name, and its cache finds them by qualified name.
+        cls.Twin = namedtuple(cls.__name__, cls.fields, module=cls.__module__)  # type: ignore[misc]
+        cls.Twin.__qualname__ = f"{cls.__qualname__}.Twin"
+        cls.Twin.methods = cls
+
+    @property
+    def twin(self) -> Any:
+        """What a kernel takes in place of this part."""
+        return self.Twin(*(float(getattr(self, field)) for field in self.fields))
+
+    def __repr__(self) -> str:
+        return repr(self.twin)
