@@ -1,0 +1,74 @@
+"""What a figure shows, as plain data. `drawing` decides how it looks."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from boundbench.report.words import number
+
+Kind = Literal[
+    "line",  # a measurement: solid, and marked at each point if there are few
+    "second",  # another measurement of the same thing: dotted, with hollow marks
+    "bound",  # what theory says: dashed, never marked
+    "points",
+    "crosses",  # where a claim fails
+    "steps",  # constant up to the next x
+    "bars",  # along the axis that has no names
+]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Labels are plain text, so write symbols in Unicode: "D·G/√T"."""
+
+    label: str
+    log: bool = False  # with negative values it becomes symmetric about 0
+    names: Sequence[str] = ()  # categories at 0, 1, 2...; long ones belong on the y axis
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    kind: Kind = "line"
+    # A solver's name, for that solver's colour and mark throughout the report; or a position in
+    # the palette; or None for grey.
+    look: str | int | None = 0
+    band: tuple[Sequence[float], Sequence[float]] | None = None  # least and greatest y
+    legend: str | None = None  # if not the label; equal entries merge, and "" hides one
+
+
+@dataclass(frozen=True)
+class Chart:
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    # On a log y axis, values up to the floor, and zeros in any case, sit on a shaded strip.
+    floor: float = 0.0
+    floor_label: str = "zero"
+
+    def records(self) -> Iterator[list[str | float]]:
+        """The chart's data, under a header."""
+        yield ["series", self.x.label or "x", self.y.label or "y", "low", "high"]
+        for series in self.series:
+            band = series.band or ([math.nan] * len(series.x),) * 2
+            for x, y, *limits in zip(series.x, series.y, *band, strict=True):
+                yield [series.label, _named(self.x, x), _named(self.y, y), *map(float, limits)]
+
+    def in_words(self) -> str:
+        """A text alternative: the axes, and where each series starts and ends."""
+        sentences = [f"{self.y.label or 'Categories'} against {self.x.label or 'categories'}."]
+        for series in filter(lambda series: len(series.x), self.series):
+            first, last = (
+                f"({number(_named(self.x, series.x[at]))}; {number(_named(self.y, series.y[at]))})"
+                for at in (0, -1)
+            )
+            sentences.append(f"{series.label}: from {first} to {last}.")
+        return " ".join(sentences)
+
+
+def _named(axis: Axis, value: float) -> str | float:
+    return axis.names[round(value)] if axis.names else float(value)

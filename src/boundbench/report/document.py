@@ -1,0 +1,115 @@
+"""The one document model, from which both the HTML and the PDF are rendered.
+
+A plain `str` is always shown as that text. The only markup is `Math`, whose source must come
+from this package and never from a table.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from boundbench.report.charts import Chart
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula in Typst's notation."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Ref:
+    """Reads "Figure 3" or "Table 2", and links to the figure or table with this key."""
+
+    key: str
+
+
+# Parts are joined as they stand, with no space between them; numbers are rounded for reading.
+Text: TypeAlias = "str | float | Math | Strong | Code | Ref | Sequence[Text] | None"
+
+
+class Paragraph:
+    def __init__(self, *text: Text) -> None:
+        self.text = text
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """Premises, then the claim on a line of its own, then any remark."""
+
+    title: str
+    premises: Text
+    claim: Math | None = None
+    remark: Text = None
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of numbers align right, and a column with nothing in it is left out."""
+
+    caption: Text
+    columns: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Its data file and text alternative come from the chart. Neighbours stand side by side."""
+
+    key: str  # unique; names the files
+    chart: Chart
+    caption: Text
+    # A verdict links to the first figure that names the start of its subject (whole parts, such
+    # as "svm / sgd"), or else its experiment.
+    shows: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Listing:
+    text: str
+
+
+@dataclass(frozen=True)
+class Details:
+    """Folded away in the HTML, and moved to the appendix of the PDF."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Sections nest. One with no blocks is left out, as are such details and tables."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class VerdictTable:
+    """Where the verdicts go: sortable in the HTML, condensed in the PDF."""
+
+
+Block: TypeAlias = Paragraph | Theorem | Table | Figure | Listing | Details | Section | VerdictTable
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    answer: Sequence[Block]  # page one
+    sections: Sequence[Block]
+    appendix: Sequence[Block]

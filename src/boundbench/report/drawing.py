@@ -1,0 +1,222 @@
+"""The one figure style: a chart, drawn by Matplotlib at a paper's column width.
+
+Margins come from measured labels and not from a layout engine, which would draw twice.
+"""
+
+import io
+import math
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.textpath import text_to_path
+
+from boundbench.report.charts import Chart, Series
+from boundbench.report.scales import Scale, fit_scale
+from boundbench.report.words import printable, shortened
+
+WIDTH, PLOT_HEIGHT, ROW_HEIGHT, FONT_SIZE = 234, 124, 12, 7  # points; 234 is 3.25 inches
+# Okabe and Ito's colours for all kinds of colour vision, with two of Tol's in place of yellow.
+COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933"]
+MARKERS = "os^Dv<>"  # seven against eight colours, so that 56 pairs differ
+GREY = "#555555"
+CLASSIC_SOLVERS = ("gd", "ogd", "sgd")
+
+STYLE: dict[str, Any] = {
+    "font.size": FONT_SIZE,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.parse_math": False,  # a user's "$" is a dollar sign
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "boundbench",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e8e8e8",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.2,
+    "lines.markeredgewidth": 0.7,
+    **{f"{axis}tick.major.{key}": 2.5 for axis in "xy" for key in ("size", "pad")},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+}
+KINDS: dict[str, dict[str, Any]] = {
+    "line": {},
+    "second": {"linestyle": (0, (1, 1.2)), "markerfacecolor": "white"},
+    "bound": {"linestyle": (0, (5, 2.5)), "linewidth": 0.9, "marker": "none"},
+    "points": {"linestyle": "none", "alpha": 0.8, "markeredgewidth": 0},
+    "crosses": {"linestyle": "none", "marker": "x", "markersize": 6, "markeredgewidth": 1.1},
+    "steps": {"drawstyle": "steps-post", "marker": "none"},
+    "bars": {"linewidth": 5, "marker": "none", "solid_capstyle": "butt"},
+}
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts supply it
+        yield
+
+
+class Drawing(Figure):
+    """A Matplotlib figure that a notebook shows with no need for pyplot."""
+
+    def svg(self) -> str:
+        text = io.StringIO()
+        with _styled():
+            blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+            FigureCanvasSVG(self).print_svg(text, metadata=blank)
+        return text.getvalue()
+
+    _repr_svg_ = svg
+
+
+def solver_looks(charts: Iterable[Chart]) -> dict[str, int]:
+    """A place in the palette for each solver; the three classics have theirs in every report."""
+    names = {s.look for chart in charts for s in chart.series if isinstance(s.look, str)}
+    ordered = [*CLASSIC_SOLVERS, *sorted(names.difference(CLASSIC_SOLVERS))]
+    return {name: place for place, name in enumerate(ordered)}
+
+
+def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
+    chart, floor = _on_floor(chart)
+    xs = [x for series in chart.series for x in series.x]
+    ys = [y for s in chart.series for part in (s.y, *(s.band or ())) for y in part]
+    bars = [0.0] * any(series.kind == "bars" for series in chart.series)
+    across = fit_scale(chart.x, xs + bars)
+    up = fit_scale(chart.y, ys + bars + [floor / 1.5] * bool(floor))
+    with _styled():
+        figure = Drawing(dpi=144)
+        axes = figure.add_axes((0, 0, 1, 1))
+        _set_axes(axes, chart, across, up)
+        entries: dict[str, Any] = {}
+        for series in chart.series:
+            style = _style(series, looks)
+            _plot(axes, chart, series, style)
+            label = shortened(series.label if series.legend is None else series.legend, 52)
+            if label in entries and entries[label].get_color() != style["color"]:
+                style["color"] = GREY
+            entries[label] = Line2D([], [], **style)
+        entries.pop("", None)
+        if floor:
+            axes.axhspan(up.limits[0], floor, color="#dddddd", linewidth=0, zorder=0.6)
+            entries[chart.floor_label] = Patch(color="#dddddd", linewidth=0)
+        _arrange(figure, axes, chart, across, up, _add_legend(figure, entries))
+    return figure
+
+
+def _on_floor(chart: Chart) -> tuple[Chart, float]:
+    """Lift what a log axis cannot show. A floor far below all the data is left out."""
+    values = [y for s in chart.series for part in (s.y, *(s.band or ())) for y in part]
+    if not chart.y.log or min(values, default=1) < 0:
+        return chart, 0.0
+    least = min((y for y in values if y > chart.floor), default=max(chart.floor * 30, 1e-15))
+    if chart.floor < least / 100 and not any(y <= chart.floor for y in values):
+        return chart, 0.0
+    floor = chart.floor or least / 10
+
+    def lifted(series: Series) -> Series:
+        y, *band = (np.maximum(part, floor).tolist() for part in (series.y, *(series.band or ())))
+        return replace(series, y=y, band=(band[0], band[1]) if band else None)
+
+    return replace(chart, series=list(map(lifted, chart.series))), floor
+
+
+def _style(series: Series, looks: Mapping[str, int]) -> dict[str, Any]:
+    place = looks[series.look] if isinstance(series.look, str) else series.look
+    marked = len(series.x) <= 16 or series.kind == "points"
+    style = {
+        "color": GREY if place is None else COLOURS[place % len(COLOURS)],
+        "marker": MARKERS[(place or 0) % len(MARKERS)] if marked else "none",
+        **KINDS[series.kind],
+    }
+    if series.kind == "bound" and len(series.x) == 1:
+        style |= {"marker": "_", "markersize": 12}
+    return style | ({"color": "black", "zorder": 3} if series.kind == "crosses" else {})
+
+
+def _plot(axes: Axes, chart: Chart, series: Series, style: dict[str, Any]) -> None:
+    colour = style["color"]
+    if series.kind == "bars":
+        share = 0.8 / sum(other.kind == "bars" for other in chart.series)
+        before = [other for other in chart.series if other.kind == "bars"].index(series)
+        shift = share * (before + 0.5) - 0.4
+        if chart.y.names:
+            axes.barh(np.add(series.y, shift), series.x, share, color=colour)
+        else:
+            axes.bar(np.add(series.x, shift), series.y, share, color=colour)
+        return
+    if series.band and (series.kind == "points" or len(series.x) == 1):
+        axes.vlines(series.x, *series.band, color=colour, linewidth=0.8)
+    elif series.band:
+        axes.fill_between(series.x, *series.band, color=colour, alpha=0.2, linewidth=0)
+    axes.add_line(Line2D(series.x, series.y, label=series.label, **style))
+
+
+def _set_axes(axes: Axes, chart: Chart, across: Scale, up: Scale) -> None:
+    axes.set_xscale(across.kind, **across.options)
+    axes.set_yscale(up.kind, **up.options)
+    axes.set_xlim(across.limits)
+    axes.set_ylim(sorted(up.limits, reverse=bool(chart.y.names)))  # type: ignore[arg-type]
+    axes.minorticks_off()
+    for side, axis, scale in (axes.xaxis, chart.x, across), (axes.yaxis, chart.y, up):
+        side.set_ticks(scale.ticks, list(map(printable, scale.labels)))
+        side.set_label_text(printable(axis.label))
+
+
+def _add_legend(figure: Figure, entries: dict[str, Any]) -> float:
+    """Above the plot, in as many columns as fit. Returns its height."""
+    if not entries:
+        return 0.0
+    labels = list(map(printable, entries))
+    widths = [_width(label) + 3.7 * FONT_SIZE for label in labels]
+    for rows in range(1, len(labels) + 1):
+        columns = np.array_split(widths, math.ceil(len(labels) / rows))
+        if sum(map(max, columns)) <= WIDTH:
+            break
+    figure.legend(
+        entries.values(),
+        labels,
+        loc="upper center",
+        ncols=len(columns),
+        frameon=False,
+        borderpad=0,
+        borderaxespad=0.3,
+        handlelength=2.2,
+        handletextpad=0.4,
+        columnspacing=1.0,
+        labelspacing=0.3,
+    )
+    return 1.4 * FONT_SIZE * len(columns[0]) + 2
+
+
+def _arrange(
+    figure: Figure, axes: Axes, chart: Chart, across: Scale, up: Scale, legend: float
+) -> None:
+    left = max(map(_width, up.labels), default=0) + 8 + 12 * bool(chart.y.label)
+    right = max(4, _width(across.labels[-1]) / 2 if across.labels else 0)
+    bottom = 16 + 11 * bool(chart.x.label)
+    tall = max(ROW_HEIGHT * len(chart.y.names), 60) if chart.y.names else PLOT_HEIGHT
+    tall = max(tall, _width(chart.y.label))
+    wide, height = WIDTH - left - right, bottom + tall + legend + 5
+    figure.set_size_inches(WIDTH / 72, height / 72)
+    axes.set_position((left / WIDTH, bottom / height, wide / WIDTH, tall / height))
+    centre = min(left + wide / 2, WIDTH - _width(chart.x.label) / 2 - 2)
+    axes.xaxis.set_label_coords((centre - left) / wide, -16 / tall)
+    axes.yaxis.set_label_coords((10.5 - left) / wide, 0.5)
+    axes.set_title("", y=1)  # a fixed place saves measuring every label again
+
+
+def _width(text: str) -> float:
+    return text_to_path.get_text_width_height_descent(text, FontProperties(), False)[0]

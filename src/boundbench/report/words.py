@@ -1,0 +1,64 @@
+"""Numbers and lists as a reader wants them."""
+
+import math
+import re
+from collections.abc import Iterable
+from numbers import Integral
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def power(exponent: int) -> str:
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def number(value: str | float | None, digits: int = 3) -> str:
+    """Whole numbers in full, others to a few digits; text as it is; a dash for nothing."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None or math.isnan(value):
+        return "–"
+    if value < 0:
+        return "−" + number(-value, digits)
+    if math.isinf(value):
+        return "∞"
+    if 10**digits <= value < 1e7 or (isinstance(value, Integral) and value < 1e10):
+        return f"{value:,.0f}"
+    if value == 0 or 1e-3 <= value < 1e7:
+        return f"{float(f'{value:.{digits}g}') + 0:,.15g}"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{float(mantissa):.15g}×{power(int(exponent))}".removeprefix("1×")
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else number(100 * share) + "%"
+
+
+def span(values: Iterable[float], digits: int = 3) -> str:
+    """Such as "0.1 to 0.3", or one number if the ends read the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(number(ordered[end], digits) for end in (0, -1)))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Such as "a, b and c", or "a, b and 198 more"."""
+    items = list(dict.fromkeys(names))
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut from the middle, since names in a grid differ at their ends."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML and LaTeX cannot hold."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
