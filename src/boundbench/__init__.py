@@ -6,7 +6,14 @@ from typing import Any
 # Loaded on first use, so that importing the package costs no Numba, CVXPY or Matplotlib.
 _HOMES = {
     "InputError": "errors",
+    "best_edge": "api.boost",
+    "boost": "api.boost",
+    "plan": "experiments.planning",
+    "weak_learner": "learning.learners",
     "Problem": "api.problem",
+    "certify": "reference.certify",
+    "Reference": "reference.reference",
+    "solve": "api.solve",
     "Dataset": "data.dataset",
     "generate": "api.read",
     "read": "api.read",

@@ -1,0 +1,89 @@
+"""Sums of products, as accurate as if worked in twice the precision, with a bound on their error.
+
+This is Dot2 of Ogita, Rump and Oishi (2005): n terms are off by at most
+ROUNDOFF·|sum| + (n·ROUNDOFF)²·Σ|terms|, to first order.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, register_jitable
+
+from boundbench.compiled import kernel
+from boundbench.problems.inputs import Vector
+from boundbench.problems.mean_loss import MeanLoss
+from boundbench.problems.rows import as_rows
+
+ROUNDOFF = 2.0**-53
+
+
+def predictions(data: MeanLoss, w: Vector) -> tuple[Vector, Vector]:
+    """X·w, and a bound on the error of each entry."""
+    return _with_error(*_row_sums(data.rows, data.size, w), data.dimension)
+
+
+def mean_row(data: MeanLoss, factors: Vector) -> tuple[Vector, Vector]:
+    """The weighted mean of factor·row, and a bound on the error of each entry."""
+    return _with_error(*_column_sums(data.rows, data.dimension, data.weights, factors), data.size)
+
+
+def mean(data: MeanLoss, values: Vector) -> tuple[float, float]:
+    """The weighted mean of one value for each row, and a bound on its error."""
+    total, error = _with_error(*_row_sums(as_rows(values[None]), 1, data.weights), data.size)
+    return float(total[0]), float(error[0])
+
+
+def _with_error(sums: Vector, sizes: Vector, terms: int) -> tuple[Vector, Vector]:
+    return sums, ROUNDOFF * np.abs(sums) + (2 * (terms + 1) * ROUNDOFF) ** 2 * sizes
+
+
+def _fused(_context: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, rounded once."""
+    signature = types.float64(types.float64, types.float64, types.float64)
+    return signature, lambda _context, builder, _signature, args: builder.fma(*args)
+
+
+_fma: Any = intrinsic(_fused)
+
+
+@register_jitable(fastmath=False, forceinline=True)
+def _add_product(total: float, a: float, b: float) -> tuple[float, float]:
+    """total + a·b as rounded, and what the rounding lost."""
+    product = a * b
+    result = total + product
+    kept = result - total
+    return result, (total - (result - kept)) + (product - kept) + _fma(a, b, -product)
+
+
+@kernel(fastmath=False)
+def _row_sums(rows: Any, count: int, w: Vector) -> tuple[Vector, Vector]:
+    sums, sizes = np.empty(count), np.empty(count)
+    for row in range(count):
+        start, length = rows.span(row)
+        total = lost = size = 0.0
+        for offset in range(length):
+            x, factor = rows.values[start + offset], w[rows.column(start, offset)]
+            total, error = _add_product(total, x, factor)
+            lost += error
+            size += abs(x * factor)
+        sums[row], sizes[row] = total + lost, size
+    return sums, sizes
+
+
+@kernel(fastmath=False)
+def _column_sums(rows: Any, width: int, weights: Vector, factors: Vector) -> tuple[Vector, Vector]:
+    sums, lost, sizes = np.zeros(width), np.zeros(width), np.zeros(width)
+    for row in range(weights.size):
+        factor, remainder = _add_product(0.0, weights[row], factors[row])
+        if factor == 0:
+            continue
+        start, length = rows.span(row)
+        for offset in range(length):
+            x, column = rows.values[start + offset], rows.column(start, offset)
+            sums[column], error = _add_product(sums[column], x, factor)
+            lost[column] += error + x * remainder
+            sizes[column] += abs(x * factor)
+    for j in range(width):
+        sums[j] += lost[j]
+    return sums, sizes
