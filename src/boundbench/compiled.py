@@ -14,6 +14,7 @@ from filelock import FileLock
 from llvmlite import ir
 from numba import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.ccallback import CFunc
 from numba.extending import intrinsic, overload_method, register_jitable
 
 from boundbench.hashing import code_digest
@@ -22,6 +23,7 @@ from boundbench.hashing import code_digest
 OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 # Counting references to a part's arrays costs more than a step, so inlined code cannot allocate.
 _INLINED = {**OPTIONS, "forceinline": True, "_nrt": False}
+_CALLBACKS: dict[Any, Any] = {}  # their machine code lives only as long as they do
 
 
 class _Cache(FunctionCache):
@@ -63,9 +65,8 @@ def inline(function: Callable[..., Any]) -> Any:
 def expose(*names: str) -> None:
     """Let kernels call the methods of these names. Methods of one name take the same arguments."""
     for name in names:
-        overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(
-            _method_finder(name)
-        )
+        options: dict[str, Any] = {"strict": False, "jit_options": _INLINED}
+        overload_method(types.BaseNamedTuple, name, **options)(_method_finder(name))
 
 
 def _method_finder(name: str) -> Any:
@@ -77,6 +78,29 @@ def _method_finder(name: str) -> Any:
         return method or None
 
     return find
+
+
+def function_address(function: Any, *like: Any) -> int:
+    """Compile a function of arguments like these to a number, for `call_address`.
+
+    A kernel that takes an address is compiled once, whichever functions it is given later.
+    """
+    if function not in _CALLBACKS:
+        arguments = tuple(map(numba.typeof, like))
+        callback = CFunc(function, (arguments, types.float64), {}, dict(OPTIONS))
+        if function.__module__.startswith("boundbench."):
+            callback._cache = _Cache(function)
+        callback.compile()
+        _CALLBACKS[function] = callback
+    return _CALLBACKS[function].address
+
+
+def _call_address(_context: Any, address: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shape = ir.FunctionType(ir.DoubleType(), [argument.type for argument in args[1:]])
+        return builder.call(builder.inttoptr(args[0], shape.as_pointer()), args[1:])
+
+    return types.float64(address, first, second), generate
 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:
@@ -94,3 +118,4 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
 
 
 prefetch: Any = intrinsic(_prefetch)
+call_address: Any = intrinsic(_call_address)

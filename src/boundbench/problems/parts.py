@@ -12,7 +12,9 @@ class Part:
 
     def __init_subclass__(cls) -> None:
         # Numba's dispatcher tells tuples apart by name, and its cache finds them by qualified name.
-        cls.Twin = namedtuple(cls.__name__, cls.fields, module=cls.__module__)  # type: ignore[misc]
+        # It cannot call a method of an empty tuple.
+        fields = cls.fields or ("unused",)
+        cls.Twin = namedtuple(cls.__name__, fields, defaults=[0.0], module=cls.__module__)  # type: ignore[misc]
         cls.Twin.__qualname__ = f"{cls.__qualname__}.Twin"
         cls.Twin.methods = cls
 
@@ -22,4 +24,4 @@ class Part:
         return self.Twin(*(float(getattr(self, field)) for field in self.fields))
 
     def __repr__(self) -> str:
-        return repr(self.twin)
+        return repr(self.twin) if self.fields else f"{type(self).__name__}()"

@@ -38,6 +38,7 @@ class Bounds(NamedTuple):
 
 class Objective(ABC):
     dimension: int
+    size = 1  # rows
 
     @abstractmethod
     def value(self, w: Vector) -> float: ...
@@ -113,11 +114,12 @@ class Problem:
             own = self.objective.bounds(domain) if full else self.objective.sample_bounds(domain)
             radius, diameter = domain.outer_radius(d), domain.diameter(d)
             reach = min(diameter, radius + float(np.linalg.norm(self._start)))
+            G = float(own.G + penalty.gradient_bound(radius, d))
             self._constants[full] = Constants(
-                D=diameter,
-                G=float(own.G + penalty.gradient_bound(radius, d)),
-                R=reach,
-                L=float(own.L + penalty.smoothness),
+                D=float(diameter),
+                G=G,
+                R=float(reach),
+                L=float(own.L + penalty.smoothness) or 1e-12 * G / diameter,  # keeps 1/L finite
                 mu=float(own.mu + penalty.convexity),
                 dimension=float(d - domain.flat),
                 roundness=reach / domain.inner_radius(d),

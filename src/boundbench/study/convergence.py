@@ -84,8 +84,7 @@ class ProblemSpec(Section):
             raise InputError(f"loss is missing; choose from {', '.join(LOSSES)}")
         for loss in self.loss or ():
             choose("loss", loss, LOSSES)
-        for lam in self.lam or [None]:
-            make_penalty(self.penalty, lam)
+        make_penalty(self.penalty, max(self.lam) if self.lam else None)
         choose("domain", self.domain, DOMAINS)
         return self
 

@@ -1,0 +1,170 @@
+"""Two ways to hold the iterate w, the weighted sum of iterates, and the sum of gradients.
+
+`absorb` adds the penalty to the loss's gradient and returns (penalty, ‖g‖², g·w).
+`move` counts w into the sums and takes the projected step.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boundbench.compiled import expose
+from boundbench.problems.domains import Ball, Domain
+from boundbench.problems.inputs import Vector
+from boundbench.problems.penalties import Penalty
+from boundbench.problems.rows import add_row, dot, squared_norm
+
+# Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
+_RANGE = 1e3
+_STATE = np.dtype(
+    [(name, np.float64) for name in ("scale", "size", "peak", "in_total", "in_gradients")]
+)
+
+
+class Plain(NamedTuple):
+    """Any penalty and domain, at O(d) a step."""
+
+    w: Vector
+    total: Vector
+    gradients: Vector
+    gradient: Vector
+    penalty: Any
+    domain: Any
+
+    def read(self) -> tuple[Vector, Vector, Vector]:
+        return self.w.copy(), self.total.copy(), self.gradients.copy()
+
+    def predict(self, rows: Any, row: Any) -> float:
+        return dot(rows, row, self.w)
+
+    def absorb(self, rows: Any, row: Any, slope: float, prediction: float) -> tuple[Any, Any, Any]:
+        w, gradient = self.w, self.gradient
+        size = squared = inner = 0.0
+        for j in range(w.size):
+            size += self.penalty.term(w[j])
+        for j in range(w.size):
+            gradient[j] = self.penalty.slope(w[j], size)
+        add_row(rows, row, slope, gradient)
+        for j in range(w.size):
+            squared += gradient[j] ** 2
+            inner += gradient[j] * w[j]
+        return self.penalty.at(size), squared, inner
+
+    def move(
+        self,
+        rows: Any,
+        row: Any,
+        slope: float,
+        step: float,
+        weight: float,
+        squared: float,
+        inner: float,
+    ) -> None:
+        w, gradient = self.w, self.gradient
+        for j in range(w.size):
+            self.total[j] += weight * w[j]
+            self.gradients[j] += gradient[j]
+            w[j] -= step * gradient[j]
+        self.domain.confine(w)
+
+
+class Scaled(NamedTuple):
+    """A ball with a radial penalty, at O(non-zeros of the row) a step.
+
+    There both the penalty and the projection only rescale w. So w = scale·v, each sum is a stored
+    vector plus a multiple of v, and `size` = ‖w‖² follows from the step.
+    """
+
+    v: Vector
+    total: Vector
+    gradients: Vector
+    states: Any
+    penalty: Any
+    domain: Any
+
+    def read(self) -> tuple[Vector, Vector, Vector]:
+        scale, _, _, in_total, in_gradients = self.states[0].item()
+        return (
+            scale * self.v,
+            self.total + in_total * self.v,
+            self.gradients + in_gradients * self.v,
+        )
+
+    def predict(self, rows: Any, row: Any) -> float:
+        return self.states[0].scale * dot(rows, row, self.v)
+
+    def absorb(self, rows: Any, row: Any, slope: float, prediction: float) -> tuple[Any, Any, Any]:
+        size = self.states[0].size
+        pull = self.penalty.slope(1.0, size)
+        squared = pull * (pull * size + 2 * slope * prediction)
+        if slope != 0:
+            squared += slope**2 * squared_norm(rows, row)
+        return self.penalty.at(size), abs(squared), slope * prediction + pull * size
+
+    def move(
+        self,
+        rows: Any,
+        row: Any,
+        slope: float,
+        step: float,
+        weight: float,
+        squared: float,
+        inner: float,
+    ) -> None:
+        state = self.states[0]
+        pull = self.penalty.slope(1.0, state.size)
+        size = state.size + step * (step * squared - 2 * inner)
+        state.peak = max(state.peak, state.size)
+        state.in_total += weight * state.scale
+        state.in_gradients += pull * state.scale
+        state.scale *= 1 - step * pull
+        if not 1 / _RANGE < abs(state.scale) < _RANGE:
+            self.fold()
+        if slope != 0:
+            change = -step * slope / state.scale
+            to_total = -state.in_total * change
+            to_gradients = slope - state.in_gradients * change
+            start, length = rows.span(row)
+            for offset in range(length):
+                j, entry = rows.column(start, offset), rows.values[start + offset]
+                self.v[j] += change * entry
+                self.total[j] += to_total * entry
+                self.gradients[j] += to_gradients * entry
+        if size < state.peak / _RANGE**2:  # what is left of ‖w‖² is mostly rounding error
+            size = self.fold()
+        shrink = self.domain.shrink(size)
+        state.scale *= shrink
+        state.size = size * shrink**2
+
+    def fold(self) -> float:
+        """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""
+        state, size = self.states[0], 0.0
+        scale, in_total, in_gradients = state.scale, state.in_total, state.in_gradients
+        for j in range(self.v.size):
+            self.total[j] += in_total * self.v[j]
+            self.gradients[j] += in_gradients * self.v[j]
+            self.v[j] *= scale
+            size += self.v[j] ** 2
+        state.scale, state.peak = 1.0, size
+        state.in_total = state.in_gradients = 0.0
+        return size
+
+
+expose("predict", "absorb", "move", "fold")
+
+
+def plain_iterate(start: Vector, penalty: Penalty, domain: Domain) -> Plain:
+    w, total, gradients, gradient = np.zeros((4, start.size))
+    w[:] = start
+    return Plain(w, total, gradients, gradient, penalty.twin, domain.twin)
+
+
+def row_iterate(start: Vector, penalty: Penalty, domain: Domain, sparse: bool) -> Plain | Scaled:
+    """The fastest iterate for gradients that are single rows."""
+    if not (isinstance(domain, Ball) and penalty.radial):
+        return plain_iterate(start, penalty, domain)
+    # Interleaved, a sparse row's three updates of one coordinate share a cache line.
+    v, total, gradients = np.zeros((3, start.size), order="F" if sparse else "C")
+    v[:] = start
+    states = np.array([(1.0, start @ start, 0.0, 0.0, 0.0)], _STATE)
+    return Scaled(v, total, gradients, states, penalty.twin, domain.twin)

@@ -1,0 +1,43 @@
+"""The one loop behind GD, OGD, SGD and their relatives: w ← Π(w − η·g).
+
+An oracle gives g, a rule gives η, and an iterate holds w. Fast paths are other oracles and other
+iterates, never other loops.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from boundbench.compiled import call_address, kernel
+from boundbench.problems import kernels as kernels  # makes the parts callable below
+from boundbench.solvers.rules import Now
+
+# Sums over the steps so far, from which the premises and the proof's inequalities are checked.
+TALLY = np.dtype(
+    [
+        (name, np.float64)
+        for name in ("t", "paid", "inner", "squared_norms", "largest", "weight", "prediction")
+    ]
+)
+
+
+@kernel(_nrt=False)
+def descend(oracle: Any, iterate: Any, schedule: Any, tallies: Any, count: int) -> None:
+    tally = tallies[0]
+    for turn in range(count):
+        # The loss's gradient is slope × a row. Everything is paid before anything moves.
+        loss, slope, row, prediction = oracle.query(iterate, turn)
+        penalty, squared_norm, inner = iterate.absorb(oracle.rows, row, slope, prediction)
+        tally.t += 1
+        tally.paid += loss + penalty
+        tally.inner += inner
+        tally.squared_norms += squared_norm
+        tally.largest = max(tally.largest, squared_norm)
+        tally.prediction = prediction
+
+        now = Now(tally.t, schedule.steps, squared_norm, tally.squared_norms)
+        step = schedule.scale * call_address(schedule.rule, schedule.constants, now)
+        weight = tally.t if schedule.weighted else 1.0
+        tally.weight += weight
+        step = step if squared_norm > 0 else 0.0  # a rule may divide by a G of 0
+        iterate.move(oracle.rows, row, slope, step, weight, squared_norm, inner)

@@ -1,0 +1,161 @@
+"""Where gradients come from. `query` returns (loss, slope, row, prediction): g = slope × that row.
+
+A full gradient is handed over as the only row of a one-row matrix.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from boundbench.compiled import expose, prefetch
+from boundbench.problems.inputs import Vector
+from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
+from boundbench.problems.rows import DenseRows, add_row, as_rows, dot, fetch
+
+_AHEAD = 8  # steps between asking memory for a row and using it
+_BLOCK = 64  # rows
+
+
+class OneRow(NamedTuple):
+    """The rows named in `draws`, one a step: in order for OGD, at random for SGD."""
+
+    rows: Any
+    y: Vector
+    loss: Any
+    draws: Any
+    pays: bool  # SGD does not need the loss, which can cost more than its slope
+
+    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
+        if turn + 2 * _AHEAD < self.draws.size:
+            self.rows.fetch_span(self.draws[uint64(turn + 2 * _AHEAD)])
+            coming = uint64(self.draws[uint64(turn + _AHEAD)])
+            fetch(self.rows, coming)
+            prefetch(self.y, coming)
+        row = uint64(self.draws[uint64(turn)])
+        z, y = iterate.predict(self.rows, row), self.y[row]
+        return self.loss.value(z, y) if self.pays else 0.0, self.loss.slope(z, y), row, z
+
+
+class Given(NamedTuple):
+    """A gradient that Python has written into `rows`."""
+
+    rows: DenseRows
+
+    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
+        return 0.0, 1.0, 0, 0.0
+
+
+class EveryRow(NamedTuple):
+    """The full gradient in one pass over the data, a block at a time while it is in cache."""
+
+    rows: DenseRows
+    data: Any
+    y: Vector
+    weights: Vector
+    loss: Any
+    block: Vector
+    pays: bool
+
+    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
+        gradient, block, paid = self.rows.values, self.block, 0.0
+        for j in range(gradient.size):
+            gradient[j] = 0.0
+        for first in range(uint64(0), uint64(self.y.size), uint64(_BLOCK)):
+            count = min(uint64(_BLOCK), uint64(self.y.size) - first)
+            for k in range(count):
+                block[k] = dot(self.data, first + k, iterate.w)
+            for k in range(count if self.pays else uint64(0)):
+                paid += self.weights[first + k] * self.loss.value(block[k], self.y[first + k])
+            for k in range(count):
+                block[k] = self.weights[first + k] * self.loss.slope(block[k], self.y[first + k])
+            for k in range(count):
+                if block[k] != 0:
+                    add_row(self.data, first + k, block[k], gradient)
+        return paid, 1.0, 0, 0.0
+
+
+class Gram(NamedTuple):
+    """A quadratic loss, from its value and gradient at 0 and its Hessian: O(d²) a step."""
+
+    rows: DenseRows
+    hessian: DenseRows
+    at_zero: Vector
+    constant: float
+
+    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
+        gradient, paid = self.rows.values, self.constant
+        for j in range(gradient.size):
+            gradient[j] = self.at_zero[j] + dot(self.hessian, j, iterate.w)
+            paid += iterate.w[j] * (gradient[j] + self.at_zero[j]) / 2
+        return paid, 1.0, 0, 0.0
+
+
+class NearKinks(NamedTuple):
+    """A piecewise-linear loss. A row's slope cannot change until w has travelled as far as the
+    row's kink was, so only then is the row looked at again.
+    """
+
+    rows: DenseRows
+    data: Any
+    y: Vector
+    weights: Vector
+    norms: Vector
+    loss: Any
+    slopes: Vector
+    due: Vector  # for each row, the distance travelled at which to look again
+    soonest: Vector  # the least of these in each block
+    previous: Vector
+    sums: Vector  # the distance travelled, and the constant term of the present linear piece
+
+    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
+        w, moved = iterate.w, 0.0
+        for j in range(w.size):
+            moved += (w[j] - self.previous[j]) ** 2
+            self.previous[j] = w[j]
+        self.sums[0] += math.sqrt(moved)
+        travelled = self.sums[0]
+        for block in range(self.soonest.size):
+            if self.soonest[block] <= travelled:
+                soonest, first = math.inf, uint64(block * _BLOCK)
+                for row in range(first, min(first + uint64(_BLOCK), uint64(self.y.size))):
+                    if self.due[row] <= travelled:
+                        self.due[row] = travelled + self.revisit(row, w)
+                    soonest = min(soonest, self.due[row])
+                self.soonest[block] = soonest
+        return self.sums[1] + dot(self.rows, 0, w), 1.0, 0, 0.0
+
+    def revisit(self, row: Any, w: Vector) -> float:
+        """Bring the row's share of the gradient up to date, and return its distance to the kink."""
+        z, y = dot(self.data, row, w), self.y[row]
+        slope = self.loss.slope(z, y)
+        if slope != self.slopes[row]:
+            change = self.weights[row] * (slope - self.slopes[row])
+            add_row(self.data, row, change, self.rows.values)
+            self.sums[1] -= change * y
+            self.slopes[row] = slope
+        return abs(z - y) / self.norms[row] * (1 - 1e-9) if self.norms[row] > 0 else math.inf
+
+
+expose("query", "revisit")
+
+
+def gradient_row(dimension: int) -> DenseRows:
+    return DenseRows(np.zeros(dimension), dimension)
+
+
+def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
+    """The fastest way to this loss's full gradient."""
+    loss, rows, d = mean.loss, mean.size, mean.dimension
+    data = gradient_row(d), mean.rows, mean.y, mean.weights
+    if loss.shape == "kinked":
+        at_kinks = np.sum(mean.weights * loss.value(mean.y, mean.y))
+        lengths = rows, rows, -(-rows // _BLOCK), d
+        state = *map(np.zeros, lengths), np.array([0.0, at_kinks])
+        return NearKinks(*data, mean.norms, loss.twin, *state)
+    if loss.shape == "quadratic" and d <= GRAM_LIMIT and d * d <= mean.X.size:
+        hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
+        assert isinstance(hessian, DenseRows)
+        return Gram(gradient_row(d), hessian, mean.gradient(origin), mean.value(origin))
+    return EveryRow(*data, loss.twin, np.zeros(_BLOCK), pays)
