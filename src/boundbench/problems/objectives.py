@@ -1,0 +1,216 @@
+"""Objectives that are given by a formula rather than by rows of data."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from boundbench.errors import InputError, count, positive
+from boundbench.hashing import digest
+from boundbench.problems.domains import Domain
+from boundbench.problems.inputs import Vector, as_matrix, as_vector, is_sparse
+from boundbench.problems.problem import Bounds, Objective
+
+EPSILON = float(np.finfo(np.float64).eps)
+MOST_DIMENSIONS = 2000  # of a certified function: the search keeps a square matrix of this order
+
+
+class Formula(Objective):
+    formula: str  # in Typst's notation, for the report
+
+    def _definition(self) -> list[Any]:
+        return []
+
+    @cached_property
+    def key(self) -> str:
+        arrays = [np.asarray(part, dtype=np.float64) for part in self._definition()]
+        hashes = [hashlib.sha256(part.tobytes()).hexdigest() for part in arrays]
+        return digest(type(self).__name__, self.dimension, hashes)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} in {self.dimension} dimensions"
+
+
+class Quadratic(Formula):
+    """½ wᵀAw − b·w. Only the symmetric part of A matters, and it must be positive semidefinite."""
+
+    formula = "1/2 w^top A w - b dot w"
+
+    def __init__(self, A: Any, b: Any = None) -> None:
+        A = _dense(A)
+        if A.shape[0] != A.shape[1]:
+            raise InputError(f"A must be square, but its shape is {A.shape}")
+        self.A, self.dimension = (A + A.T) / 2, len(A)
+        self.b = np.zeros(len(A)) if b is None else as_vector("b", b, len(A)).copy()
+        least, greatest = np.linalg.eigvalsh(self.A)[[0, -1]]
+        rounding = 8 * len(A) * EPSILON * greatest
+        if least < -rounding:
+            raise InputError(
+                f"the quadratic is not convex: (A + Aᵀ)/2 has the eigenvalue {least:.3g}, "
+                "and none may be negative"
+            )
+        self._L, self._mu = float(greatest + rounding), max(0.0, float(least - rounding))
+
+    def value(self, w: Vector) -> float:
+        return float(w @ (self.A @ w / 2 - self.b))
+
+    def gradient(self, w: Vector) -> Vector:
+        return self.A @ w - self.b
+
+    def bounds(self, domain: Domain) -> Bounds:
+        G = self._L * domain.outer_radius(self.dimension) + float(np.linalg.norm(self.b))
+        return Bounds(G, self._L, self._mu)
+
+    def _definition(self) -> list[Any]:
+        return [self.A, self.b]
+
+
+class LogSumExp(Formula):
+    """ln Σ exp(a_i·w + b_i) over the rows a_i of A: a smooth maximum."""
+
+    formula = "ln sum_i exp(a_i dot w + b_i)"
+
+    def __init__(self, A: Any, b: Any = None) -> None:
+        self.A = _dense(A)
+        terms, self.dimension = self.A.shape
+        self.b = np.zeros(terms) if b is None else as_vector("b", b, terms).copy()
+
+    def value(self, w: Vector) -> float:
+        top, powers = self._powers(w)
+        return top + math.log(powers.sum())
+
+    def gradient(self, w: Vector) -> Vector:
+        _, powers = self._powers(w)
+        return powers / powers.sum() @ self.A
+
+    def bounds(self, domain: Domain) -> Bounds:
+        # The gradient is a mean of the rows, and the Hessian is their covariance.
+        longest = float(np.linalg.norm(self.A, axis=1).max())
+        return Bounds(longest, longest**2)
+
+    def _powers(self, w: Vector) -> tuple[float, Vector]:
+        exponents = self.A @ w + self.b
+        top = float(exponents.max())
+        return top, np.exp(exponents - top)
+
+    def _definition(self) -> list[Any]:
+        return [self.A, self.b]
+
+
+class Norm(Formula):
+    """‖w − centre‖_p, for p from 1 to infinity."""
+
+    def __init__(self, centre: Any, p: float = 2) -> None:
+        if not (isinstance(p, Real) and p >= 1):
+            raise InputError(f"p must be a number from 1, not {p!r}; below 1 it is not convex")
+        self.dimension = count("the length of centre", np.size(centre))
+        self.centre, self.p = as_vector("centre", centre, self.dimension).copy(), float(p)
+        self.formula = (
+            f"norm(w - c)_({'oo' if p == math.inf else np.format_float_positional(p, trim='-')})"
+        )
+
+    def value(self, w: Vector) -> float:
+        top, shares = self._shares(w)
+        return top * float(np.sum(shares**self.p)) ** (1 / self.p)
+
+    def gradient(self, w: Vector) -> Vector:
+        _, shares = self._shares(w)
+        size = (float(np.sum(shares**self.p)) or 1) ** (1 - 1 / self.p)
+        return np.sign(w - self.centre) * shares ** (self.p - 1) / size
+
+    def bounds(self, domain: Domain) -> Bounds:
+        return Bounds(self.dimension ** max(0, 1 / self.p - 1 / 2), math.inf)
+
+    def _shares(self, w: Vector) -> tuple[float, Vector]:
+        """The largest distance, and each as a share of it, so that no power overflows."""
+        distances = np.abs(w - self.centre)
+        top = float(distances.max())
+        return top, distances / (top or 1)
+
+    def _definition(self) -> list[Any]:
+        return [self.centre, self.p]
+
+
+class Function(Formula):
+    """A convex function of your own, by its value and a subgradient.
+
+    On the domain, `G` bounds the gradient's norm, `L` is the smoothness and `mu` the strong
+    convexity. Given L, G may be left out: it then follows from the gradient at the start.
+    """
+
+    formula = "f(w)"
+
+    def __init__(
+        self,
+        value: Callable[[Vector], Any],
+        gradient: Callable[[Vector], Any],
+        dimension: int,
+        G: float | None = None,
+        L: float | None = None,
+        mu: float = 0.0,
+    ) -> None:
+        if not (callable(value) and callable(gradient)):
+            raise InputError("value and gradient must both be functions of a point")
+        if G is None and L is None:
+            raise InputError("give G, a bound on the gradient's norm, or L, the smoothness")
+        self._value, self._gradient = value, gradient
+        self.dimension = count("dimension", dimension)
+        self.G = None if G is None else positive("G", G)
+        self.L = math.inf if L is None else 0.0 if L == 0 else positive("L", L)
+        self.mu = 0.0 if mu == 0 else positive("mu", mu)
+        if self.mu > self.L:
+            raise InputError(f"mu = {mu} is above L = {L}, which no function allows")
+
+    def value(self, w: Vector) -> float:
+        return float(evaluate("value", self._value, w, ()))
+
+    def gradient(self, w: Vector) -> Vector:
+        return evaluate("gradient", self._gradient, w, w.shape)
+
+    def bounds(self, domain: Domain) -> Bounds:
+        if self.G is not None:
+            return Bounds(self.G, self.L, self.mu)
+        slope = float(np.linalg.norm(self.gradient(domain.project(np.zeros(self.dimension)))))
+        return Bounds(slope + self.L * domain.outer_radius(self.dimension), self.L, self.mu)
+
+    def _definition(self) -> list[Any]:
+        """Code cannot be hashed with the data that it reads, so hash what it does at fixed points."""
+        rng = np.random.default_rng(0)
+        answers = []
+        for scale in np.logspace(-6, 6, 13):
+            inside = scale * rng.dirichlet(np.ones(self.dimension))
+            for w in (inside, inside * rng.choice([-1, 1], self.dimension), -inside):
+                try:
+                    with np.errstate(all="ignore"):
+                        digits, powers = np.frexp([self.value(w), *self.gradient(w)])
+                    answers += [digits.round(9) + 0.0, powers]
+                except Exception:  # it need not be defined outside its domain
+                    answers.append(np.empty(0))
+        return answers
+
+
+def evaluate(name: str, function: Callable[[Vector], Any], w: Vector, shape: Any) -> Vector:
+    """Call a user's function on a copy of w, and check what it returns."""
+    answer = np.asarray(function(w.copy()))
+    if answer.dtype.kind not in "biuf" or answer.size != math.prod(shape):
+        wanted = " × ".join(map(str, shape)) + " real numbers" if shape else "one real number"
+        raise InputError(f"{name} must return {wanted}, not {answer.dtype} of shape {answer.shape}")
+    if not np.isfinite(answer).all():
+        raise InputError(f"{name} is not finite at {brief(w)}; it must be on the whole domain")
+    return answer.astype(np.float64).reshape(shape)
+
+
+def brief(w: Vector) -> str:
+    return "[" + ", ".join([f"{x:.6g}" for x in w[:8]] + ["…"] * (w.size > 8)) + "]"
+
+
+def _dense(A: Any) -> Any:
+    try:
+        A = as_matrix(A)
+    except InputError as error:
+        raise InputError(str(error).replace("X", "A", 1)) from None
+    return A.toarray() if is_sparse(A) else A.copy()

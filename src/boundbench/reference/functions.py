@@ -1,0 +1,166 @@
+"""Certified optima of objectives that are known only by their values and subgradients.
+
+A convex function lies above each of its tangent planes, and so above any mean of them; the least
+value of that mean on the domain is a lower bound. The certificate is the planes' weights and
+points. How they were found does not matter to its validity.
+"""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator
+from decimal import ROUND_CEILING, Context
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boundbench.errors import InputError
+from boundbench.problems.convexity import guard
+from boundbench.problems.domains import Ball
+from boundbench.problems.inputs import Vector
+from boundbench.problems.objectives import EPSILON, MOST_DIMENSIONS, Function
+from boundbench.problems.problem import Problem
+
+METHOD = "tangent planes"
+_DILATION = 3.0
+_FARTHEST = 1e9  # where `radius: auto` gives up
+
+
+class _Probe(NamedTuple):
+    point: Vector  # in the domain
+    value: float
+    cut: Vector  # the subgradient, plus an outward normal if the search had left the domain
+
+
+def certify_function(problem: Problem) -> tuple[Vector, Any, str]:
+    """The best point, the certificate (a row for each plane: weight, point), and the method."""
+    if problem.dimension > MOST_DIMENSIONS:
+        raise InputError(
+            f"a function can be certified in at most {MOST_DIMENSIONS:,} dimensions, "
+            f"not {problem.dimension:,}"
+        )
+    if fault := guard(problem, constants=False):
+        raise InputError(fault)
+    probes = _search(problem)
+    best = next(probes)
+    first, planes, dual, lower = best.value, [best], np.append(1.0, best.point)[None], -math.inf
+    window = 6 * problem.dimension + 60
+    recent = deque([best], maxlen=window)
+    widths: list[float] = []
+    for stage in range(60):
+        for probe in itertools.islice(probes, min(window, 100 << stage)):
+            recent.append(probe)
+            best = probe if probe.value < best.value else best
+        planes, weights = _aggregate(problem, best, [best, *planes, *recent])
+        candidate = np.column_stack([weights, [plane.point for plane in planes]])
+        bound, upper = function_bracket(problem, best.point, candidate)
+        if bound > lower:
+            lower, dual = bound, candidate
+        widths.append(upper - lower)
+        rounding = upper - best.value
+        stalled = len(widths) > 10 and widths[-1] > 0.9 * widths[-7]
+        if stalled or widths[-1] <= max(1e-12 * (first - lower), 8 * rounding):
+            break
+    return best.point, dual, METHOD
+
+
+def function_bracket(problem: Problem, point: Vector, dual: Any) -> tuple[float, float]:
+    """Bounds on the optimum from any point and any weighted points, with no solver."""
+    dual = np.asarray(dual, dtype=np.float64)
+    usable = dual.shape[1:] == (problem.dimension + 1,) and np.isfinite(dual).all()
+    if not (usable and (dual[:, 0] > 0).any() and np.isfinite(point).all()):
+        raise InputError("the certificate does not fit this problem")
+    weights = np.maximum(dual[:, 0], 0)
+    weights /= weights.sum()
+    # Convexity is promised on the domain only. The last point is the upper end's.
+    points = np.array([_inside(problem, w) for w in (*dual[:, 1:], point)])
+    values = np.array([problem.value(w) for w in points])
+    slopes = np.array([problem.gradient(w) for w in points])
+    heights = values - np.sum(slopes * points, axis=1)
+    lower = weights @ heights[:-1] - problem.domain.support(-weights @ slopes[:-1])
+
+    # A gradient near 0 is a difference of larger terms, which L·‖w‖ or else G measures.
+    c, norms = problem.constants, np.linalg.norm(points, axis=1)
+    terms = np.linalg.norm(slopes, axis=1) + (c.L * norms if math.inf > c.L else c.G)
+    rounding = 4 * math.sqrt(problem.dimension + 16) * EPSILON * (np.abs(values) + terms * c.D)
+    lower, upper = float(lower - weights @ rounding[:-1]), float(values[-1] + rounding[-1])
+    if lower > upper:
+        raise InputError(
+            f"f lies {lower - upper:.3g} below a mean of its tangents: it is not convex, its "
+            "gradient is wrong, or it is not computed in double precision"
+        )
+    return lower, upper
+
+
+def function_radius(problem: Problem) -> float:
+    """Twice the norm of an unconstrained minimiser, rounded up to two digits; 1 if that is 0."""
+    if isinstance(problem.objective, Function):
+        raise InputError("give a radius: a function's constants hold on a domain that you choose")
+    radius = 4.0
+    while radius < _FARTHEST:
+        point, _, _ = certify_function(problem.replace(domain=Ball(radius)))
+        if np.linalg.norm(point) < 0.9 * radius:
+            if problem.value(0 * point) <= problem.value(point):
+                return 1.0
+            twice = 2 * np.linalg.norm(point, problem.domain.order)
+            return float(Context(2, ROUND_CEILING).create_decimal(f"{twice:.6g}"))
+        radius *= 16
+    raise InputError(f"the objective has no minimiser within {_FARTHEST:g} of 0; give a radius")
+
+
+def _inside(problem: Problem, w: Vector) -> Vector:
+    """Projecting a point of the domain again could move it across a kink."""
+    return w if problem.domain.contains(w, 4 * EPSILON) else problem.project(w)
+
+
+def _probe(problem: Problem, x: Vector) -> _Probe:
+    point = problem.project(x)
+    slope = problem.gradient(point)
+    if distance := np.linalg.norm(x - point):
+        # Near the boundary x − point is mostly rounding, so take the normal from further out.
+        far = point + problem.domain.radius / distance * (x - point)
+        normal = (far - problem.project(far)) / problem.domain.radius
+        slope = slope + 2 * np.linalg.norm(slope) * normal
+    return _Probe(point, problem.value(point), slope)
+
+
+def _search(problem: Problem) -> Iterator[_Probe]:
+    """Shor's r-algorithm: descend, then shrink space along the change of subgradient.
+
+    It has no proved rate, but in practice converges linearly, with kinks or without.
+    """
+    x, step = problem.start, problem.constants.D / 8
+    space = np.eye(problem.dimension)
+    yield (here := _probe(problem, x))
+    while length := np.linalg.norm(seen := here.cut @ space):
+        direction, before = space @ (seen / length), here.cut
+        for taken in range(1, 200):
+            x = x - step * direction
+            yield (here := _probe(problem, x))
+            if here.cut @ direction <= 0:
+                break
+            step *= 1.2 if taken > 2 else 1
+        step *= 0.95 if taken == 1 else 1
+        change = (here.cut - before) @ space
+        if not (size := np.linalg.norm(change)):
+            return
+        space -= np.outer(space @ change * ((1 - 1 / _DILATION) / size), change / size)
+
+
+def _aggregate(problem: Problem, best: _Probe, probes: list[_Probe]) -> tuple[list[_Probe], Vector]:
+    """The planes whose mean is nearly flat and nearly touches f at the best point."""
+    from scipy.optimize import nnls
+
+    cuts = np.array([probe.cut for probe in probes])
+    drops = [best.value - p.value - p.cut @ (best.point - p.point) for p in probes]
+    faults = np.vstack([problem.constants.D * cuts.T, drops])
+    sizes = np.linalg.norm(faults, axis=0)
+    if not sizes.min():
+        return [probes[int(sizes.argmin())]], np.ones(1)
+    system = np.vstack([faults, np.full(len(probes), sizes.min())]) / sizes
+    try:
+        weights = nnls(system, np.eye(len(system))[-1])[0] / sizes
+    except RuntimeError:  # it can cycle among planes that differ only by rounding
+        return _aggregate(problem, best, probes[: len(probes) * 3 // 4])
+    used = np.flatnonzero(weights)
+    return [probes[i] for i in used], weights[used] / weights.sum()
