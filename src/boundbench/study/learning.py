@@ -1,36 +1,21 @@
 """The entries under `boosting:`, `generalization:` and `capacity:`."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from boundbench.schema import Count, Name, OneOrMore, Probability, Section, number_from_text
+from boundbench.schema import Count, Name, OneOrMore, Probability, Section
+from boundbench.study.convergence import Named
 from boundbench.theory import vc
-from boundbench.theory.boosting import AUTO_ROUNDS, MOST_ROUNDS, auto_rounds
+from boundbench.theory.boosting import AUTO_ROUNDS, EDGE_BUDGET, MOST_ROUNDS, auto_rounds
 
 MOST_COMBINATIONS = 2 * 10**8  # in one count of labelings: about a second
-EDGE_WORK = 2e10  # the linear programs of `gamma: auto` stop at a budget of about this size
 
 Gamma = Annotated[float, Field(gt=0, lt=0.5)]
 Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
 Rows = Annotated[Count, Field(ge=2, le=10**8)]
 Algorithm = Literal["majority", "adaboost"]
-
-
-class LearnerSpec(Section):
-    """A weak learner's name, with its parameters beside it."""
-
-    model_config = ConfigDict(extra="allow")
-    name: Name
-
-    @property
-    def params(self) -> dict[str, Any]:
-        return {key: number_from_text(value) for key, value in (self.model_extra or {}).items()}
-
-
-def _named(value: Any) -> Any:
-    return {"name": value} if isinstance(value, str) else value
 
 
 def _boosting_work(rows: int, features: int, gamma: float | str, rounds: int | str) -> float:
@@ -44,9 +29,7 @@ class BoostingSpec(Section):
 
     data: Name | None = Field(None, description="A dataset; the adversary needs none.")
     algorithm: Algorithm = "majority"
-    learner: Annotated[
-        LearnerSpec, BeforeValidator(_named, json_schema_input_type=Name | LearnerSpec)
-    ] = Field(
+    learner: Named = Field(
         "stump",  # type: ignore[assignment]
         validate_default=True,
         description="stump, linear, adversary, a plugin, or a scikit-learn classifier's name.",
@@ -80,7 +63,7 @@ class BoostingSpec(Section):
             runs = 5 if self.controls else 1
             return runs * _boosting_work(rows or self.adversary_rows, 30, self.gamma, self.rounds)
         cost = 1 if self.learner.name == "stump" else 100
-        edge = EDGE_WORK if self.gamma == "auto" else 0
+        edge = EDGE_BUDGET if self.gamma == "auto" else 0
         return edge + cost * _boosting_work(rows, features, self.gamma, self.rounds)
 
 
@@ -126,6 +109,8 @@ class GeneralizationSpec(Section):
             settings = len(self.samples.features or [0]) * len(self.samples.voters or [0])
             sizes += [math.ceil(10 / self.samples.epsilon)] * 20 * settings
         fits = sum(_boosting_work(size, features, self.gamma, self.rounds) for size in sizes)
+        if self.model == "boosted_stumps" and self.gamma == "auto":
+            fits += EDGE_BUDGET * len(self.sizes)
         return self.repeats * (fits + 100.0 * len(sizes) * self.test_rows * features)
 
 

@@ -14,7 +14,9 @@ from boundbench.problems.inputs import Vector
 from boundbench.theory.verdicts import TOLERANCE, Verdict
 
 AUTO_ROUNDS = 10_000  # `rounds: auto` stops here, however small the edge
-MOST_ROUNDS = 10**7
+MOST_ROUNDS = 10**6
+EDGE_BUDGET = 1e10  # operations in the search for γ*: counted, not timed, so that results repeat
+CLOSED = 1e-8  # the width at which that search is finished
 NO_EDGE = 1e-9  # an edge below this cannot be told from rounding
 
 # Columns by round: round, weighted_error, train_error, and two logs of the total weight per row,
@@ -38,6 +40,17 @@ def rounds_needed(rows: int, gamma: float) -> int:
 
 def auto_rounds(rows: int, gamma: float | None) -> int:
     return min(rounds_needed(rows, max(gamma or 0, NO_EDGE)), AUTO_ROUNDS)
+
+
+def edge_remark(lower: float, upper: float, rows: int) -> str:
+    """What a bracket on γ* means for boosting."""
+    if upper <= CLOSED:
+        return "there are weights on the rows under which no stump beats ½"
+    if lower == 0:
+        return f"no edge could be certified for stumps, and it is at most {upper:.2g}"
+    needed = rounds_needed(rows, lower)
+    tiny = f", more than the {AUTO_ROUNDS:,} that `rounds: auto` plays" * (needed > AUTO_ROUNDS)
+    return f"an edge of {lower:.4g} leaves no training error after {needed:,} rounds{tiny}"
 
 
 def log_products(errors: Vector, gamma: float | None) -> Vector:

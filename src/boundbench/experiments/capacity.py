@@ -1,0 +1,46 @@
+"""Measured capacity: the most labelings found at each size, beside the bounds."""
+
+import json
+from functools import partial
+
+import numpy as np
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.hashing import derive_seed
+from boundbench.learning.capacity import search
+from boundbench.study.learning import CapacitySpec
+from boundbench.theory import vc
+
+
+def measure(name: str, spec: CapacitySpec, seed: int) -> Tables:
+    rows: list[Row] = []
+    for concept, combine, k in spec.classes():
+        growth = partial(vc.combined_labelings, concept, spec.features, k)
+        base = vc.concept_vc(concept, spec.features)
+        dimension = base if k == 1 else vc.counting_vc(growth)
+        trials = spec.trials
+        for size in range(1, spec.points + 1):
+            rng = np.random.default_rng(
+                derive_seed(seed, "capacity", name, concept, combine, k, size)
+            )
+            most = min(growth(size), 2**size)
+            found, points = search(concept, combine, k, (size, spec.features), trials, most, rng)
+            if found < 2**size:  # the search for a shattered set is over; larger sets only plot
+                trials = max(1, spec.trials // 10)
+            rows.append(
+                {
+                    "experiment": name,
+                    "concept": concept,
+                    "combine": combine,
+                    "k": k,
+                    "features": spec.features,
+                    "points": size,
+                    "labelings": found,
+                    "labelings_bound": most,
+                    "sauer": min(vc.sauer(base, size) ** k, 2**size),
+                    "vc_bound": dimension,
+                    "lecture_bound": vc.combination_vc(base, k),
+                    "witness": json.dumps(points.tolist()),
+                }
+            )
+    return {"capacity": rows}

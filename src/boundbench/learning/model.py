@@ -1,0 +1,90 @@
+"""A finished run of boosting: its vote, and the record of every round."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boundbench.errors import InputError
+from boundbench.learning.edge import Edge
+from boundbench.learning.interface import Hypothesis
+from boundbench.learning.stumps import Stump, stump_vote
+from boundbench.problems.inputs import Matrix, Vector, as_matrix
+from boundbench.theory import boosting
+from boundbench.theory.verdicts import Verdict
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    algorithm: str
+    learner: str
+    gamma: float | None  # the edge promised in each round
+    edge: Edge | None  # the bracket that γ came from, under `gamma="auto"`
+    hypotheses: tuple[Hypothesis, ...]
+    votes: Vector
+    history: dict[str, Vector]  # see theory.boosting.History
+    margins: Vector  # of the training rows, from −1 to 1; all 1 once a hypothesis is perfect
+    features: int
+    labels: tuple[Any, ...] = (-1, 1)  # the positive one last
+
+    def __repr__(self) -> str:
+        return (
+            f"Model({self.algorithm} over {self.learner}, {self.rounds} rounds, "
+            f"training error {self.train_errors[-1]:.4g}, bound {self.bounds[-1]:.4g})"
+        )
+
+    @property
+    def rounds(self) -> int:
+        return len(self.votes)
+
+    @property
+    def weighted_errors(self) -> Vector:
+        return self.history["weighted_error"]
+
+    @property
+    def train_errors(self) -> Vector:
+        """After each round. Tied votes count as errors."""
+        return self.history["train_error"]
+
+    @property
+    def bounds(self) -> Vector:
+        """On the training error after each round; that of `majority` rests on its premise."""
+        return boosting.error_bounds(self.history, self._fixed_gamma)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        run = {**vars(self), "experiment": f"{self.algorithm} over {self.learner}"}
+        return boosting.verdicts(self.history, run)
+
+    def margin_bound(self, theta: float) -> float:
+        """On the share of training rows whose margin is θ or less."""
+        return boosting.margin_bound(self.weighted_errors, self._fixed_gamma, theta)
+
+    @property
+    def _fixed_gamma(self) -> float | None:
+        return self.gamma if self.algorithm == "majority" else None
+
+    def decision_function(self, X: Any) -> Vector:
+        """The votes for the positive label less those against, as a share of all votes."""
+        X = as_matrix(X)
+        if X.shape[1] != self.features:
+            raise InputError(f"X has {X.shape[1]} features, but the model has {self.features}")
+        return self.tally(X) / (self.votes.sum() or 1.0)
+
+    def tally(self, X: Matrix, start: int = 0, stop: int | None = None) -> Vector:
+        """The signed votes of these rounds' hypotheses."""
+        merged: Any = Counter()
+        for hypothesis, vote in zip(
+            self.hypotheses[start:stop], self.votes[start:stop], strict=True
+        ):
+            merged[hypothesis] += vote
+        if isinstance(self.hypotheses[0], Stump):
+            return stump_vote(merged, X)
+        return sum((vote * rule(X) for rule, vote in merged.items()), np.zeros(X.shape[0]))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The labels as they were given, or ±1 for one of many against the rest. A tie says no."""
+        answers = np.array(self.labels if len(self.labels) == 2 else (-1, 1))
+        return answers[(self.decision_function(X) > 0).astype(int)]
