@@ -22,4 +22,4 @@ def solve(
     if not isinstance(solver, Solver):
         solver = choose("solver", solver, SOLVERS)
     steps, step_scale = count("steps", steps), positive("step_scale", step_scale)
-    return run_solver(problem, solver, steps, seed, step_scale, **params)
+    return run_solver(problem, solver, steps, seed, step_scale, params)

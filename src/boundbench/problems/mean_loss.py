@@ -61,9 +61,6 @@ class MeanLoss(Objective):
             raise InputError("an online run plays every row alike; repeat rows or drop `weights`")
         return np.resize(np.arange(first, first + min(count, self.size)) % self.size, count)
 
-    def at_round(self, t: int) -> "MeanLoss":
-        return self.subset(self.in_turn(t, 1))
-
     def played(self, rounds: int) -> "MeanLoss":
         cycles, rest = divmod(rounds, self.size)
         visits = np.full(self.size, float(cycles))
@@ -87,6 +84,10 @@ class MeanLoss(Objective):
         dual_norms = self.norms if order == 2 else row_norms(self.rows, self.size, float(order))
         slopes = self.loss.slope_bound(domain.radius * dual_norms, self.y)
         return Bounds(np.max(self.norms * slopes), self._smoothness(self.norms.max()))
+
+    @property
+    def nonzeros(self) -> int:
+        return int(np.count_nonzero(self.rows.values))
 
     @cached_property
     def norms(self) -> Vector:

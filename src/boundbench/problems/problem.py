@@ -8,7 +8,7 @@ import numpy as np
 
 from boundbench.errors import InputError
 from boundbench.hashing import digest
-from boundbench.problems.domains import Domain
+from boundbench.problems.domains import Ball, Domain
 from boundbench.problems.inputs import Vector
 from boundbench.problems.penalties import Penalty
 
@@ -61,12 +61,8 @@ class Objective(ABC):
     def sample_gradient(self, w: Vector, rng: np.random.Generator) -> Vector:
         return self.gradient(w)
 
-    def at_round(self, t: int) -> "Objective":
-        """What an online learner pays in round t, counted from 0."""
-        return self
-
     def played(self, rounds: int) -> "Objective":
-        """The mean of the first rounds."""
+        """The mean of what an online learner pays in its first rounds."""
         return self
 
 
@@ -87,6 +83,11 @@ class Problem:
     @property
     def start(self) -> Vector:
         return self.project(self._start)
+
+    @property
+    def lazy(self) -> bool:
+        """Whether a one-row step can leave alone the coordinates that the row lacks."""
+        return isinstance(self.domain, Ball) and self.penalty.radial
 
     def value(self, w: Any) -> float:
         w = self._point(w)

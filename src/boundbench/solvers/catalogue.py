@@ -34,7 +34,7 @@ class Solver:
     @property
     def scalable(self) -> bool:
         """Whether the theorem covers multiples of its step."""
-        return self.rule is not None and self.guarantee.names("step_scale")
+        return self.rule is rules.fixed
 
     def complete(self, params: dict[str, Any]) -> dict[str, Any]:
         """The parameters with their defaults, so that a bound may name any of them."""

@@ -9,7 +9,7 @@ from boundbench.problems.inputs import Vector, is_sparse
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Constants, Problem
 from boundbench.solvers.catalogue import Solver
-from boundbench.solvers.iterates import plain_iterate, row_iterate
+from boundbench.solvers.iterates import plain_iterate, scaled_iterate
 from boundbench.solvers.loop import TALLY, descend
 from boundbench.solvers.oracles import Given, OneRow, full_oracle, gradient_row
 from boundbench.solvers.outcome import Ledger, Outcome
@@ -56,19 +56,21 @@ class Descent:
         self.schedule = make_schedule(solver, problem.constants_for(self.kind), steps, step_scale)
         self.tallies = np.zeros(1, TALLY)
         self.pays = pays or self.kind == "stream"
-        objective, parts = problem.objective, (problem.start, problem.penalty, problem.domain)
+        objective = problem.objective
         self.oracle: Any
         self.iterate: Any
         if not isinstance(objective, MeanLoss):
             self.oracle = Given(gradient_row(problem.dimension))
-            self.iterate, self.chunk = plain_iterate(*parts), 1
+            self.iterate, self.chunk = plain_iterate(problem), 1
         elif self.kind == "full":
-            self.oracle, self.iterate = full_oracle(objective, pays), plain_iterate(*parts)
+            self.oracle, self.iterate = full_oracle(objective, pays), plain_iterate(problem)
             self.chunk = 1 + _CHUNK_WORK // (objective.X.size + objective.size + problem.dimension)
         else:
             self.oracle = OneRow(objective.rows, objective.y, objective.loss.twin, None, self.pays)
-            self.iterate = row_iterate(*parts, sparse=is_sparse(objective.X))
-            self.chunk = min(_CHUNK_STEPS, 1 + 16 * _CHUNK_WORK // problem.dimension)
+            lazy, sparse = problem.lazy, is_sparse(objective.X)
+            self.iterate = scaled_iterate(problem, sparse) if lazy else plain_iterate(problem)
+            width = objective.X.size // objective.size if lazy else problem.dimension
+            self.chunk = min(_CHUNK_STEPS, 1 + _CHUNK_WORK // (1 + width))
 
     def advance(self, steps: int) -> None:
         for done in range(0, steps, self.chunk):

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundbench.compiled import expose
-from boundbench.problems.domains import Ball, Domain
 from boundbench.problems.inputs import Vector
-from boundbench.problems.penalties import Penalty
+from boundbench.problems.problem import Problem
 from boundbench.problems.rows import add_row, dot, squared_norm
 
 # Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
@@ -153,18 +152,15 @@ class Scaled(NamedTuple):
 expose("predict", "absorb", "move", "fold")
 
 
-def plain_iterate(start: Vector, penalty: Penalty, domain: Domain) -> Plain:
-    w, total, gradients, gradient = np.zeros((4, start.size))
-    w[:] = start
-    return Plain(w, total, gradients, gradient, penalty.twin, domain.twin)
+def plain_iterate(problem: Problem) -> Plain:
+    w, total, gradients, gradient = np.zeros((4, problem.dimension))
+    w[:] = problem.start
+    return Plain(w, total, gradients, gradient, problem.penalty.twin, problem.domain.twin)
 
 
-def row_iterate(start: Vector, penalty: Penalty, domain: Domain, sparse: bool) -> Plain | Scaled:
-    """The fastest iterate for gradients that are single rows."""
-    if not (isinstance(domain, Ball) and penalty.radial):
-        return plain_iterate(start, penalty, domain)
+def scaled_iterate(problem: Problem, sparse: bool) -> Scaled:
     # Interleaved, a sparse row's three updates of one coordinate share a cache line.
-    v, total, gradients = np.zeros((3, start.size), order="F" if sparse else "C")
-    v[:] = start
+    v, total, gradients = np.zeros((3, problem.dimension), order="F" if sparse else "C")
+    v[:] = start = problem.start
     states = np.array([(1.0, start @ start, 0.0, 0.0, 0.0)], _STATE)
-    return Scaled(v, total, gradients, states, penalty.twin, domain.twin)
+    return Scaled(v, total, gradients, states, problem.penalty.twin, problem.domain.twin)

@@ -67,7 +67,7 @@ class Run:
     def linearised_regret(self) -> float | None:
         return self.ledger.linearised_regret(self.problem.domain) if self.ledger else None
 
-    @property
+    @cached_property
     def fault(self) -> str | None:
         """How the run broke its own premises, if it did."""
         ledger = self.ledger
@@ -77,19 +77,22 @@ class Run:
         if not all(map(self.problem.domain.contains, points)):
             return "it left the domain"
         if ledger and exceeds(ledger.largest_gradient, self.G):
-            return (
-                f"it met a gradient of norm {ledger.largest_gradient:.6g}, above G = {self.G:.6g}"
-            )
+            return f"it met a gradient of norm {ledger.largest_gradient:.6g} > G = {self.G:.6g}"
         return None
 
     def __repr__(self) -> str:
-        return f"Run({self.solver}, {self.steps} steps, value {self.value:.6g}, bound {self.bound:.4g})"
+        return f"Run({self.solver}, T={self.steps}, value={self.value:.6g}, bound={self.bound:.4g})"
 
 
 def run_solver(
-    problem: Problem, solver: Solver, steps: int, seed: int, step_scale: float = 1.0, **params: Any
+    problem: Problem,
+    solver: Solver,
+    steps: int,
+    seed: int,
+    step_scale: float = 1.0,
+    params: dict[str, Any] | None = None,
 ) -> Run:
-    guarantee, params = solver.guarantee, solver.complete(params)
+    guarantee, params = solver.guarantee, solver.complete(params or {})
     if steps > MOST_STEPS:
         raise InputError(f"steps must be at most {MOST_STEPS:.0e}, not {steps:.3g}")
     if step_scale != 1 and not solver.scalable:

@@ -35,6 +35,11 @@ class Guarantee:
     source: str = ""
     linear: bool = False  # also bounds the linearised regret per round, on every single run
 
+    @property
+    def random(self) -> bool:
+        """Whether runs are repeated with other seeds."""
+        return self.oracle == "sample" or self.claim == "expectation"
+
     def bound(self, constants: Constants, steps: int, **params: Any) -> float:
         if self.formula is None:
             return math.nan

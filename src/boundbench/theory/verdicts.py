@@ -37,7 +37,7 @@ class Verdict:
         numbers = f"measured {self.measured:.4g}, bound {self.bound:.4g}"
         remarks = [numbers] * (not math.isnan(self.measured)) + ["vacuous"] * self.vacuous
         details = "; ".join(filter(None, [*remarks, self.note]))
-        return f"{self.verdict}: {self.claim} for {self.subject} ({details})"
+        return f"{self.verdict}: {self.claim} for {self.subject}" + f" ({details})" * bool(details)
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))

@@ -1,0 +1,78 @@
+"""Verdicts on problems and solvers, from the tables alone."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.theory.convergence import Trial, broken, judge_linearised, judge_trial
+from boundbench.theory.verdicts import Verdict
+
+
+def judge(tables: Tables, false_alarm: float) -> list[Verdict]:
+    verdicts = [_no_reference(row) for row in tables.get("problems", []) if row["error"]]
+    for sweep, runs in sweeps_with_runs(tables):
+        found = _judge_sweep(sweep, runs, false_alarm)
+        verdicts += [replace(verdict, experiment=sweep["problem"]) for verdict in found]
+    return verdicts
+
+
+def grouped(rows: Iterable[Row], *columns: str) -> dict[tuple[Any, ...], list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(None if row[column] == "" else row[column] for column in columns)].append(row)
+    return groups
+
+
+def sweeps_with_runs(tables: Tables) -> Iterator[tuple[Row, list[Row]]]:
+    key = ("problem", "solver", "params")
+    runs = grouped(tables.get("convergence", []), *key)
+    for name, (sweep,) in grouped(tables.get("sweeps", []), *key).items():
+        yield sweep, runs.get(name, [])
+
+
+def _no_reference(row: Row) -> Verdict:
+    claim = "optimum certified" if row["convex"] else "convexity"
+    verdict = broken(claim, row["problem"], row["error"], fault=row["crashed"])
+    return replace(verdict, experiment=row["problem"])
+
+
+def _judge_sweep(sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Verdict]:
+    subject = " / ".join(filter(None, [sweep["problem"], sweep["solver"], sweep["params"]]))
+    faults = [f"at T={run['steps']} {run['fault']}" for run in runs if run["fault"]]
+    if faults or sweep["status"] != "ran":
+        why = faults[0] if faults else sweep["note"]
+        yield broken("solver ran", subject, why, fault=sweep["status"] != "premise_failed")
+    if sweep["audit"]:
+        yield broken("steps as defined", subject, sweep["audit"], fault=True)
+    elif sweep["audited"]:
+        yield Verdict("steps as defined", subject, math.nan, math.nan, "holds")
+    claimed = [run for run in runs if sweep["claim"]]
+    for (control, scale), scaled in grouped(claimed, "control", "step_scale").items():
+        name = subject if scale == 1 else f"{subject} / step×{scale:g}"
+        name += " (control)" if control else ""
+        for verdict in _judge_runs(name, sweep, scaled, false_alarm):
+            # Twenty runs are too few to refute a wrong step by their mean gap, but not by regret.
+            if not (control and verdict.false_alarm):
+                yield replace(verdict, control=control)
+
+
+def _judge_runs(subject: str, sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Verdict]:
+    for (steps,), repeats in grouped(runs, "steps").items():
+        if not any(run["fault"] for run in repeats):
+            shared = ("start_value", "lower", "upper", "bound", "D", "G", "steps")
+            trial = Trial(
+                subject=f"{subject} / T={steps}",
+                values=[run["value"] for run in repeats],
+                claim=sweep["claim"],
+                online=sweep["oracle"] == "stream",
+                linear=sweep["linear"],
+                **{column: repeats[0][column] for column in shared},
+            )
+            yield judge_trial(trial, false_alarm)
+    if tracked := [run for run in runs if run["linearised_regret"] is not None]:
+        worst = max(tracked, key=lambda run: run["linearised_regret"] / (run["bound"] or 1))
+        verdict = judge_linearised(subject, worst["linearised_regret"], worst["bound"])
+        yield replace(verdict, note=f"the worst of {len(tracked)} runs, at T={worst['steps']}")

@@ -1,0 +1,18 @@
+"""Check the solvers and objectives that a study names, once its plugins are loaded."""
+
+from collections.abc import Iterable, Mapping
+
+from boundbench.api.objectives import check_objective
+from boundbench.errors import choose, located
+from boundbench.solvers.catalogue import SOLVERS
+from boundbench.study.convergence import ProblemSpec, Sweep
+
+
+def check_names(cells: Mapping[str, ProblemSpec], sweeps: Iterable[Sweep]) -> None:
+    for name, spec in cells.items():
+        if spec.objective:
+            with located(f"problems.{name}"):
+                check_objective(spec.objective.name, spec.objective.params)
+    with located("convergence.solvers"):
+        for sweep in sweeps:
+            choose("solver", sweep.solver, SOLVERS).complete(sweep.params)
