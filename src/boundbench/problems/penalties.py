@@ -93,8 +93,18 @@ class L2(Penalty):
         return self.lam
 
     def conjugate_bound(self, u: Vector, domain: Domain) -> Any:
+        # Any v with ‖v‖ ≤ lam gives a bound. The best points along the maximiser, which is the
+        # projection of u/t for the t at which t·‖projection‖ = lam; on a ball, that is along u.
         norm = np.sqrt(u @ u)
-        return domain.support(u * (1 - self.lam / norm) if norm > self.lam else 0 * u)
+        bound = domain.support(u * (1 - self.lam / norm) if norm > self.lam else 0 * u)
+        if domain.order == 2 or (bound == 0 and not domain.flat):
+            return bound
+        t = self.lam / domain.outer_radius(u.size)
+        for factor in 2 ** (32 * 0.5 ** np.arange(58)):  # bisection of ln t
+            if t * factor * np.linalg.norm(domain.project(u / (t * factor))) <= self.lam:
+                t *= factor
+        point = domain.project(u / t)
+        return min(bound, domain.support(u - self.gradient(point)))
 
     def expression(self, cp: Any, w: Any) -> Any:
         return self.lam * cp.norm2(w)

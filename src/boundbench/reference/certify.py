@@ -1,40 +1,32 @@
 """`bb.certify`: bracket a problem's optimum."""
 
-import numpy as np
-
 from boundbench.errors import count
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
-from boundbench.reference.bracket import bracket, data_of, lower_bound
+from boundbench.reference.bracket import bracket
 from boundbench.reference.reference import Reference
+from boundbench.reference.search import search
 
 
 def certify(problem: Problem, rounds: int | None = None) -> Reference:
-    """Prove lower ≤ f* ≤ upper; with `rounds`, for the best fixed point of an online run."""
+    """Prove lower ≤ f* ≤ upper; with `rounds`, for the best fixed point of an online run.
+
+    The bracket always holds. Where it could not be closed it is wide; no error is raised.
+    """
     rounds = None if rounds is None else count("rounds", rounds)
     problem = problem.played(rounds)
     if isinstance(problem.objective, MeanLoss):
-        point, dual, method = _solve(problem)
+        best = search(problem)
+        lower, upper, point, dual, method = (
+            best.lower,
+            best.upper,
+            best.point,
+            best.dual,
+            best.method,
+        )
     else:
         from boundbench.reference.functions import certify_function
 
         point, dual, method = certify_function(problem)
-    return Reference(*bracket(problem, point, dual), point, dual, method, problem.key, rounds)
-
-
-def _solve(problem):
-    import cvxpy as cp
-
-    data = data_of(problem)
-    w, z = cp.Variable(data.dimension), cp.Variable(data.size)
-    link = data.X @ w == z
-    value = data.weights @ data.loss.expression(cp, z, data.y) + problem.penalty.expression(cp, w)
-    cp.Problem(cp.Minimize(value), [link, *problem.domain.constraints(cp, w)]).solve(
-        "CLARABEL", tol_gap_abs=1e-13, tol_gap_rel=1e-13, tol_feas=1e-13
-    )
-    point = problem.project(w.value)
-    duals = [
-        link.dual_value / np.where(data.weights > 0, data.weights, np.inf),
-        data.loss.slope(data.X @ point, data.y),
-    ]
-    return point, max(duals, key=lambda dual: lower_bound(problem, dual)), "CVXPY"
+        lower, upper = bracket(problem, point, dual)
+    return Reference(lower, upper, point, dual, method, problem.key, rounds)

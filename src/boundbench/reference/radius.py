@@ -4,20 +4,89 @@ from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
-from boundbench.problems.domains import Ball
+from boundbench.errors import InputError
+from boundbench.problems.domains import Ball, Box
+from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
+from boundbench.problems.penalties import SquaredL2
 from boundbench.problems.problem import Problem
-from boundbench.reference.certify import certify
+from boundbench.reference import reductions
+from boundbench.reference.bracket import data_of
+from boundbench.reference.conic import target_size
+from boundbench.reference.hessians import Gram, Implicit, Orthogonal, column_squares
+from boundbench.reference.newton import newton
+from boundbench.reference.search import FEW_COLUMNS, MOST_COLUMNS, search
+
+_EVERYWHERE = Ball(1e70)
+_FLAT = 1e-11  # of the value at 0
 
 
 def auto_radius(problem: Problem) -> float:
-    """Twice the norm of an unconstrained optimum, rounded up to two digits; 1 if that is 0."""
+    """Twice the norm of an unconstrained optimum, rounded up to two digits; 1 if that is 0.
+
+    The norm is that of the problem's domain, whose own radius is ignored.
+    """
     if not isinstance(problem.objective, MeanLoss):
         from boundbench.reference.functions import function_radius
 
         return function_radius(problem)
-    point = certify(problem.replace(domain=Ball(1e4))).point
-    if problem.value(0 * point) <= problem.value(point) * (1 + 1e-12):
+    with np.errstate(all="ignore"):
+        point = _free_optimum(Problem(problem.objective, problem.penalty, _EVERYWHERE))
+    if problem.value(0 * point) <= problem.value(point) * (1 + 1e-13):
         return 1.0
     twice = 2 * float(np.linalg.norm(point, problem.domain.order))
     return float(Context(2, ROUND_CEILING).create_decimal(f"{twice:.6g}"))
+
+
+def _free_optimum(problem: Problem) -> Vector:
+    data, zero = data_of(problem), np.zeros(problem.dimension)
+    if not problem.gradient(zero).any():
+        return zero
+    if problem.penalty.lam:
+        return _penalised_optimum(problem)
+    if data.size < data.dimension and data.size <= MOST_COLUMNS:
+        reduced, lift = reductions.row_space(problem)
+        return lift(_free_optimum(reduced))
+    return _kinked_optimum(problem) if data.loss.shape == "kinked" else _smooth_optimum(problem)
+
+
+def _penalised_optimum(problem: Problem) -> Vector:
+    """No optimum lies where the penalty alone exceeds the value at 0."""
+    radii = 2.0 ** np.arange(-200, 200)
+    start_value = problem.value(problem.start)
+    radius = radii[np.sum(problem.penalty.at(problem.penalty.term(radii[:-1])) <= start_value)]
+    return search(problem.replace(domain=(Ball if problem.penalty.radial else Box)(radius))).point
+
+
+def _kinked_optimum(problem: Problem) -> Vector:
+    """The optima may reach to infinity. A faint ridge on rescaled features picks a small one."""
+    data = data_of(problem)
+    sizes = np.sqrt(column_squares(data))
+    scales = target_size(problem) / np.where(sizes > 0, sizes, np.inf)
+    X = data.X * scales
+    rescaled = reductions.with_rows(problem, X if isinstance(X, np.ndarray) else X.tocsr())
+    ridge = SquaredL2(_FLAT * problem.value(problem.start))
+    return scales * _penalised_optimum(rescaled.replace(penalty=ridge))
+
+
+def _smooth_optimum(problem: Problem) -> Vector:
+    """Newton's steps vanish at an optimum. Where there is none, they go on as the value flattens."""
+    data = data_of(problem)
+    kind: type = Gram if data.dimension <= MOST_COLUMNS else Implicit
+    if data.loss.shape == "quadratic" and data.dimension <= FEW_COLUMNS:
+        kind = Orthogonal
+    point = problem.start
+    value = start_value = problem.value(point)
+    for iterate in newton(problem, kind):
+        moves, point = data.X @ (iterate.point - point), iterate.point
+        before, value = value, problem.value(point)
+        if before - value <= _FLAT * start_value:
+            break
+    paying = (data.weights > 0) & (data.loss.slope(data.X @ point, data.y) != 0)
+    if data.loss.classifies and np.abs(moves[paying]).max(initial=0) > 0.1:
+        raise InputError(
+            f"`radius: auto` found no finite optimum: a plane separates the classes (or some rows "
+            f"from the rest), so the {data.loss.name} loss falls for ever as w grows. Give a "
+            "number for `radius`, or add a penalty such as `penalty: l2, lam: 0.01`"
+        )
+    return point

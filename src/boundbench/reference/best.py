@@ -1,0 +1,72 @@
+"""The best bracket so far. Methods only propose points; the dual bound alone judges them."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from boundbench.problems.inputs import Vector
+from boundbench.problems.problem import Problem
+from boundbench.reference.bracket import data_of, lower_bound, upper_bound
+
+SETTLED = 1e-8  # the relative width at which no further method is tried
+_PROMISING = 1e-7  # iterates that admit to a wider gap are not worth two passes over the data
+_EXACT = 1e-14
+_ZERO = 1e-15  # of the value at the start
+
+
+class Iterate(NamedTuple):
+    point: Vector
+    dual: Vector
+    gap: float = 0.0  # the method's own guess, relative to the value
+    inner: str = ""  # what solved the reduced problem, if this comes from one
+
+
+class Best:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, data = problem, data_of(problem)
+        self.point = problem.start
+        self.dual = data.loss.slope(data.X @ self.point, data.y)
+        self.lower = lower_bound(problem, self.dual)
+        self.upper = self._start_value = upper_bound(problem, self.point)
+        self.method = "the start"
+
+    @property
+    def width(self) -> float:
+        """Relative to f*, unless that is 0."""
+        if self.upper <= _ZERO * self._start_value:
+            return 0.0
+        return 1 - self.lower / self.upper
+
+    def follow(self, method: str, iterates: Iterable[Iterate]) -> None:
+        """Take iterates until the bracket is closed, or is settled and no longer closing fast."""
+        unjudged = None
+        for iterate in iterates:
+            unjudged = iterate
+            if iterate.gap <= _PROMISING:
+                before, unjudged = self.width, None
+                self._offer(method, iterate)
+                if self.width <= _EXACT or before / 10 < self.width <= SETTLED / 100:
+                    return
+        if unjudged is not None:
+            self._offer(method, unjudged)
+        if self.width > SETTLED / 100 and self.problem.penalty.lam:
+            # The dual bound charges the whole radius for any excess of u over lam.
+            found = self.dual
+            for shrinkage in np.logspace(-14, -2, 7):
+                self._offer_dual(found * (1 - shrinkage))
+
+    def _offer(self, method: str, iterate: Iterate) -> None:
+        point = self.problem.project(iterate.point)
+        if improved := (upper := upper_bound(self.problem, point)) < self.upper:
+            self.point, self.upper = point, upper
+        if self._offer_dual(iterate.dual) or improved:
+            self.method = ", ".join(filter(None, (method, iterate.inner)))
+
+    def _offer_dual(self, dual: Vector) -> bool:
+        data = data_of(self.problem)
+        dual = np.clip(dual, *data.loss.slope_range(data.y))
+        if improved := self.lower < (lower := lower_bound(self.problem, dual)) < math.inf:
+            self.dual, self.lower = dual, lower
+        return improved

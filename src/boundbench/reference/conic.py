@@ -1,0 +1,73 @@
+"""CVXPY, for any loss, penalty and domain. It is given only rescaled problems of modest size."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from boundbench.problems.inputs import Vector
+from boundbench.problems.problem import Problem
+from boundbench.reference.best import Iterate
+from boundbench.reference.bracket import data_of
+from boundbench.reference.hessians import column_squares
+
+_SETTINGS = {"tol_gap_abs": 1e-13, "tol_gap_rel": 1e-13, "tol_feas": 1e-13, "max_threads": 1}
+
+
+def whole(problem: Problem) -> Iterator[Iterate]:
+    """The slopes are the multipliers of the constraint z = X·w."""
+    import cvxpy as cp
+
+    data = data_of(problem)
+    unit, size = problem.value(problem.start), target_size(problem)
+    z = cp.Variable(data.size)
+    links = []
+
+    def fit(w: Any) -> tuple[Any, list[Any]]:
+        links.append(data.X @ w / size == z)
+        return data.weights @ data.loss.expression(cp, size * z, data.y), links
+
+    point = _minimise(problem, fit, np.zeros(data.dimension), unit)
+    yield Iterate(point, links[0].dual_value * unit / (size * data.weights))
+
+
+def quadratic_step(problem: Problem, w: Vector, gradient: Vector, root: Any) -> Vector:
+    """The step s from w that minimises gradient·s + ‖root·s‖²/2 + penalty over the domain."""
+    import cvxpy as cp
+
+    unit = problem.value(w)
+
+    def fit(step: Any) -> tuple[Any, list[Any]]:
+        return gradient @ step + unit / 2 * cp.sum_squares(root / np.sqrt(unit) @ step), []
+
+    return _minimise(problem, fit, w, unit)
+
+
+def target_size(problem: Problem) -> float:
+    data = data_of(problem)
+    return float(data.weights @ np.abs(data.y)) or 1.0
+
+
+def _minimise(
+    problem: Problem, fit: Callable[[Any], tuple[Any, list[Any]]], origin: Vector, unit: float
+) -> Vector:
+    """The best step from `origin`. The solver sees variables, values and a radius of about 1."""
+    import cvxpy as cp
+
+    radius, size = problem.domain.radius, target_size(problem)
+    scales = 1 / np.maximum(np.sqrt(column_squares(data_of(problem))) / size, 1 / radius)
+    variable = cp.Variable(problem.dimension)
+    step = cp.multiply(scales, variable)
+    value, links = fit(step)
+    value += problem.penalty.expression(cp, origin + step)
+    inside = type(problem.domain)(1.0).constraints(cp, (origin + step) / radius)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the bracket says how accurate it was
+            program = cp.Problem(cp.Minimize(value / unit), [*links, *inside])
+            program.solve("CLARABEL", accept_unknown=True, **_SETTINGS)
+    except (cp.SolverError, ValueError) as error:
+        raise ArithmeticError(error) from None
+    if variable.value is None:
+        raise ArithmeticError(program.status)
+    return scales * variable.value

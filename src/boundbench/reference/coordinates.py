@@ -1,0 +1,103 @@
+"""Dual coordinate descent (Hsieh et al., 2008), for a kinked loss on many sparse features.
+
+With a ridge t, w = −mean(slope·row)/t, and the best slope of one row has a closed form.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from boundbench.compiled import kernel
+from boundbench.problems.inputs import Vector
+from boundbench.problems.problem import Problem
+from boundbench.problems.rows import add_row, dot, fetch
+from boundbench.reference.best import Iterate
+from boundbench.reference.bracket import data_of
+from boundbench.reference.ridge import Ridge
+
+_BURST = 10**7  # numbers read before returning to Python, which can then see Ctrl-C
+_AHEAD = 4  # rows
+
+
+def coordinate_descent(problem: Problem, budget: float) -> Iterator[Iterate]:
+    """Stops after reading about `budget` numbers."""
+    data = data_of(problem)
+    least, greatest = data.loss.slope_range(data.y)
+    slopes = np.zeros(data.size)
+    # One row's numbers lie side by side, as rows are visited at random.
+    facts = np.column_stack(
+        np.broadcast_arrays(slopes, data.y, least, greatest, data.weights, data.norms**2)
+    )
+    slopes, w, order = facts[:, 0], np.zeros(data.dimension), np.arange(data.size)
+    ridge, rng = Ridge(problem, pace=10), np.random.default_rng(0)
+    ridge.t = last_t = max(ridge.least, 1e-3 * ridge.typical)
+    value = problem.value(w)
+
+    def norm_at(t: float) -> float:
+        nonlocal budget, last_t
+        w[:], last_t = w * (last_t / t), t
+        active, limit, enough = data.size, np.inf, 0.0
+        while budget > 0:
+            whole, seed = active == data.size and not enough, rng.integers(1 << 62)
+            active, limit, gap, work = _sweeps(
+                data.rows, facts, w, t, order, active, limit, np.inf if whole else enough, seed
+            )
+            budget -= work
+            if whole and gap <= tolerance * value:
+                return float(np.linalg.norm(w))
+            if whole:
+                enough = max(gap / 100, tolerance * value / 2)
+            elif gap <= enough:  # the rows set aside must now be asked again
+                active, enough = data.size, 0.0
+        return np.nan
+
+    for tolerance in (1e-2, 1e-4, 1e-6, 1e-8, 1e-9, 1e-10, 1e-11):
+        ridge.search(norm_at, 10 * tolerance)
+        value = problem.value(problem.project(w))
+        yield Iterate(w.copy(), slopes.copy(), tolerance)
+        if budget <= 0:
+            return
+
+
+@kernel
+def _sweeps(
+    rows: Any,
+    facts: Any,
+    w: Vector,
+    t: float,
+    order: Any,
+    active: int,
+    limit: float,
+    enough: float,
+    seed: int,
+) -> tuple[int, float, float, int]:
+    """Sweep the first `active` rows of `order` until their share of the duality gap is `enough`.
+
+    A row whose slope is right, and that is further from its kink than `limit`, is set aside.
+    """
+    work = 0
+    while True:
+        for place in range(active):
+            seed = seed * 6364136223846793005 + 1442695040888963407
+            other = ((seed >> 33) & 0x7FFFFFFF) * (place + 1) >> 31
+            order[place], order[other] = order[other], order[place]
+        gap, worst, kept = 0.0, 0.0, 0
+        for place in range(active):
+            fetch(rows, order[min(place + _AHEAD, active - 1)])
+            row = order[place]
+            slope, y, least, greatest, weight, squared_norm = facts[row]
+            residual = dot(rows, row, w) - y
+            work += np.int64(rows.span(row)[1]) + 10
+            if shortfall := residual * ((greatest if residual > 0 else least) - slope):
+                gap, worst = gap + weight * shortfall, max(worst, abs(residual))
+                best = min(max(slope + residual * t / (weight * squared_norm), least), greatest)
+                add_row(rows, row, (slope - best) * weight / t, w)
+                facts[row, 0] = best
+            elif abs(residual) > limit:
+                continue
+            order[place], order[kept] = order[kept], row
+            kept += 1
+        active, limit = kept, worst
+        if not gap > enough or work > _BURST:
+            return active, limit, gap, work

@@ -1,0 +1,61 @@
+"""Mehrotra's interior-point method for a loss that is linear on either side of z = y.
+
+Only the kinks get a barrier. The penalty and the domain stay exact inside each Newton step.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from boundbench.problems.problem import Problem
+from boundbench.reference.best import Iterate
+from boundbench.reference.bracket import data_of
+from boundbench.reference.newton import STEPS, Model
+
+_SIDES = np.array([[1.0], [-1.0]])
+
+
+def interior_point(problem: Problem, kind: Any) -> Iterator[Iterate]:
+    """z − y is split into two `parts`, above and below the kink. The slope has `room` to rise and
+    to fall. At the optimum the product of each part and its room is 0."""
+    data, model = data_of(problem), Model(problem, kind)
+    least, greatest = data.loss.slope_range(data.y)
+    w = problem.start
+    residuals = data.X @ w - data.y
+    parts = np.maximum(_SIDES * residuals, 0) + data.weights @ np.abs(residuals)
+    room = np.ones_like(parts) * (greatest - least) / 2
+    slopes = least + room[1]
+
+    def slack(parts: Any, room: Any) -> float:
+        return float(((parts * room) @ data.weights).sum())
+
+    def direction(products: Any, tolerance: float) -> tuple[Any, Any, Any, float]:
+        """Newton's step towards these products, and how far it can go before a sign changes."""
+        aims = products / room
+        pull = model.curvature * (residuals - aims[0] + aims[1])
+        step = model.step(w, slopes + pull, tolerance)
+        room_step = -_SIDES * (pull + model.curvature * (data.X @ step))
+        parts_step = aims - parts * (1 + room_step / room)
+        fastest = -min((room_step / room).min(), (parts_step / parts).min())
+        return step, parts_step, room_step, 1 / max(fastest, 1e-3)
+
+    gap, floor = 1.0, 1e-16 * problem.value(w)
+    for _ in range(STEPS):
+        model.bend(1 / (parts / room).sum(axis=0))
+        now = slack(parts, room)
+        _, parts_step, room_step, reach = direction(0.0, 1e-2 * gap)
+        reach = min(reach, 1)
+        hoped = slack(parts + reach * parts_step, room + reach * room_step)
+        products = (hoped / now) ** 3 * now / 2 - parts_step * room_step
+        step, parts_step, room_step, reach = direction(products, 1e-2 * gap)
+        length = min(1, reach * (1 - min(0.01, max(gap, 1e-4))))
+        w, slopes = w + length * step, slopes + length * room_step[1]
+        parts, room = parts + length * parts_step, room + length * room_step
+        z = data.X @ w
+        residuals = z - data.y
+        value = data.weights @ data.loss.value(z, data.y) + problem.penalty.value(w)
+        gap = min(slack(parts, room) / max(value, floor), 1.0)
+        yield Iterate(w, slopes, gap)
+        if not gap > 1e-17:
+            return
