@@ -1,0 +1,118 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from boundbench.errors import InputError
+from boundbench.jobs.outcome import REFUTED, plain_errors
+
+app = typer.Typer(
+    help="Test optimisation and learning algorithms against their theorems.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def run(
+    words: Annotated[list[str] | None, Argument(metavar="[STUDY] [SNAKEMAKE FLAGS]")] = None,
+    cores: Annotated[str | None, Option(metavar="N", help="All of them by default.")] = None,
+    profile: Annotated[
+        list[str] | None, Option(metavar="NAME", help="`slurm`, or any Snakemake profile.")
+    ] = None,
+) -> None:
+    """Run a study: the given file, or study.yaml, or else the default study.
+
+    Exits 0 when all is well, 1 on a crash, 2 on bad input, and 3 when a claim is refuted, a control
+    survives or a solver breaks its invariants.
+    """
+    from boundbench.jobs.launch import launch
+
+    raise typer.Exit(
+        launch(profile or [], [*(words or []), *(["--cores", cores] if cores else [])])
+    )
+
+
+@app.command()
+def init(
+    study: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml"),
+    data: Annotated[Path | None, Option(help="A CSV, LIBSVM, Parquet or .npz file.")] = None,
+    target: Annotated[str | None, Option(help="A column's name, or position from 0.")] = None,
+    positive: Annotated[str | None, Option(help="The label that becomes +1.")] = None,
+    test_file: Annotated[Path | None, Option(help="Rows to measure test error on.")] = None,
+    drop: Annotated[list[str] | None, Option(help="A column to leave out.")] = None,
+    categorical: Annotated[list[str] | None, Option(help="A column of categories.")] = None,
+    missing: Annotated[str | None, Option(help="error, drop or mean.")] = None,
+    skip: Annotated[int | None, Option(help="Lines to pass over at the top.")] = None,
+    header: Annotated[bool | None, Option(help="Whether the first row names columns.")] = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> None:
+    """Write a commented study, fitted to a data file if one is given."""
+    keys = _given(**locals())
+    from boundbench.study.starter import starter_study
+
+    if study.exists():
+        raise InputError(f"{study} already exists; remove it, or name another file")
+    own = {key: value for key, value in keys.items() if key not in ("study", "data", "target")}
+    text = starter_study(data, target, folder=study.parent, **own)
+    study.parent.mkdir(parents=True, exist_ok=True)
+    with study.open("x", encoding="utf-8") as file:
+        file.write(text)
+    print(f"Wrote {study}. Read it, then: boundbench run {study}")
+
+
+@app.command()
+def verify(results: Annotated[Path, Argument(help="A folder such as results/default.")]) -> None:
+    """Recheck stored certificates, tables and verdicts, without calling a solver."""
+    from boundbench.jobs.verify import verify_results
+
+    findings = verify_results(results)
+    print(findings)
+    raise typer.Exit(REFUTED if findings.faults else 0)
+
+
+@app.command()
+def plan(
+    epsilon: Annotated[float, Option(help="The gap or error to reach.")],
+    study: Annotated[Path | None, Argument(help="Take the constants from this study.")] = None,
+    delta: Annotated[float | None, Option(help="The chance of missing it.")] = None,
+    solver: Annotated[str | None, Option(help="Only this solver.")] = None,
+    D: Annotated[float | None, Option("--D", help="The domain's diameter.")] = None,
+    G: Annotated[float | None, Option("--G", help="A bound on the gradients.")] = None,
+    R: Annotated[float | None, Option("--R", help="The start's distance to an optimum.")] = None,
+    L: Annotated[float | None, Option("--L", help="Smoothness.")] = None,
+    mu: Annotated[float | None, Option(help="Strong convexity.")] = None,
+    gamma: Annotated[float | None, Option(help="The weak learner's edge.")] = None,
+    rows: Annotated[int | None, Option(help="The size of the sample to boost on.")] = None,
+    features: int | None = None,
+    vc: Annotated[int | None, Option(help="A VC dimension.")] = None,
+) -> None:
+    """How many steps, rounds or samples the theory asks for."""
+    keys = _given(**locals())
+    from boundbench.experiments.planning import plan
+
+    print(plan(**keys))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON schema of a study, for editors."""
+    from boundbench.study.study import schema_text
+
+    print(schema_text())
+
+
+def main() -> None:
+    with plain_errors():
+        app()

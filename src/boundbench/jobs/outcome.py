@@ -1,0 +1,75 @@
+"""How a run ended: what to tell the user, and the exit code."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from boundbench.errors import InputError
+from boundbench.jobs.plan import Plan
+from boundbench.results.tables import read_provenance, read_table
+
+CRASH, BAD_INPUT, REFUTED, INTERRUPTED = 1, 2, 3, 130
+REFUSAL = "\nBad input: "  # in a job's log, before the message
+VERDICTS = "verdicts"  # the last job, which has no output and so runs every time
+_FAILED = "The study fails on"
+_MOST_LINES = 10
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn bad input, or a disk that is full or read-only, into one line and an exit code."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else CRASH)
+
+
+def summarise(plan: Plan) -> int:
+    text = read_provenance(plan.results)["tables"]["verdicts"]
+    rows = read_table(plan.results / "verdicts.csv", text)
+    tally = Counter(row["verdict"] for row in rows if not row["control"])
+    counts = [f"{number} {verdict}" for verdict, number in tally.most_common()]
+    if vacuous := sum(bool(row["vacuous"]) for row in rows if not row["control"]):
+        counts.append(f"{vacuous} of them vacuous")
+    if controls := [row for row in rows if row["control"]]:
+        caught = sum(not row["alarming"] for row in controls)
+        counts.append(f"{caught} of {len(controls)} controls refuted, as they should be")
+    print(f"Verdicts: {', '.join(counts) or 'none'}.")
+    alarms = [row for row in rows if row["alarming"]]
+    doubts = [row for row in rows if row["verdict"] == "premise_failed" and not row["alarming"]]
+    for heading, listed in (("Premises that do not hold", doubts), (_FAILED, alarms)):
+        if listed:
+            print(f"{heading}:")
+        for row in listed[:_MOST_LINES]:
+            word = "a control survived" if row["control"] else row["verdict"]
+            note = f" ({row['note']})" if row["note"] else ""
+            print(f"  {word}: {row['claim']} for {row['subject']}{note}")
+        if len(listed) > _MOST_LINES:
+            print(f"  and {len(listed) - _MOST_LINES} more, in verdicts.csv")
+    print(f"Reports: {plan.reports / 'report.html'}, {plan.reports / 'report.pdf'}")
+    print(f"Tables:  {plan.results}")
+    return REFUTED if alarms else 0
+
+
+def _text(log: Path) -> str:
+    return log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
+
+
+def conclude(plan: Plan, succeeded: bool) -> tuple[int, str]:
+    """Logs are cleared as a run starts, so a job with a log and no folder has failed in this one."""
+    summary = _text(plan.log(VERDICTS)).rstrip()
+    if succeeded or _FAILED in summary:
+        return (0 if succeeded else REFUTED), summary
+    unfinished = [job for job in plan.jobs.values() if not plan.is_done(job)]
+    logs = {path: _text(path) for job in unfinished if (path := plan.log(job.id)).exists()}
+    for text in logs.values():
+        if REFUSAL in text:
+            return BAD_INPUT, f"error: {text.rpartition(REFUSAL)[2].rstrip()}"
+    lines = ["error: the run stopped. Finished jobs are kept; run it again to resume."]
+    for path, text in list(logs.items())[:_MOST_LINES]:
+        silence = "it wrote nothing: it was killed, perhaps for its memory, or the disk is full"
+        lines.append(f"  {path}: {(text.strip() or silence).splitlines()[-1]}")
+    return CRASH, "\n".join([*lines, summary]).rstrip()

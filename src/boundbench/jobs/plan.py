@@ -1,0 +1,111 @@
+"""A study's jobs, frozen in a file that Snakemake and every job read.
+
+A job's folder is named by a key that hashes all that its result depends on. So a job is up to date
+exactly when its folder exists, whatever the timestamps say.
+"""
+
+import json
+import math
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from boundbench.experiments.tables import Tables
+
+RESULT = "result.json"
+MEASURING = ("problem", "demonstrations", "generalization", "capacity", "boosting", "sweep")
+_SMALL_SECONDS = 30
+_SMALL_MEGABYTES = 2000
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    name: str
+    key: str
+    spec: dict[str, Any]
+    needs: list[str]  # the ids of the jobs whose folders it reads
+    files: dict[str, str]  # the hash of each user's file that it reads, by its path in the study
+    plugins: list[str]
+    seconds: float
+    megabytes: int
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}/{self.name[:120]}.{self.key}"
+
+    @property
+    def is_small(self) -> bool:
+        return self.seconds < _SMALL_SECONDS and self.megabytes < _SMALL_MEGABYTES
+
+    def minutes(self, attempt: int) -> int:
+        """The time to ask a cluster for: estimates are rough, and a node may be slow."""
+        return math.ceil(3 + 3 * self.seconds / 60) * 2 ** (attempt - 1)
+
+    def memory(self, attempt: int) -> int:
+        return self.megabytes * 2 ** (attempt - 1)
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    source: Path  # the folder of the study's file
+    results: Path
+    jobs: dict[str, Job]
+
+    @property
+    def reports(self) -> Path:
+        return Path("reports", self.name)
+
+    @property
+    def gate(self) -> Path:
+        """Measuring jobs wait for this file, which the check of all inputs writes."""
+        return self.results / "jobs" / "checked"
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(".snakemake", "boundbench", self.name, f"{self.only('report').key}.json")
+
+    def of_kind(self, *kinds: str) -> list[Job]:
+        return [job for job in self.jobs.values() if job.kind in kinds]
+
+    def only(self, kind: str) -> Job:
+        return self.of_kind(kind)[0]
+
+    def user_file(self, name: str) -> Path:
+        return self.source / Path(name).expanduser()
+
+    def folder(self, job_id: str) -> Path:
+        return self.results / "jobs" / job_id
+
+    def log(self, job_id: str) -> Path:
+        return self.results / "logs" / f"{job_id}.log"
+
+    def is_done(self, job: Job) -> bool:
+        return self.folder(job.id).exists()
+
+    def result(self, job_id: str) -> dict[str, Any]:
+        return json.loads((self.folder(job_id) / RESULT).read_text(encoding="utf-8"))
+
+    def tables(self, job_id: str) -> Tables:
+        return self.result(job_id)["tables"]
+
+    def inputs(self, job: Job) -> list[str]:
+        waits = [self.gate] if job.kind in MEASURING else []
+        return [str(path) for path in (*map(self.folder, job.needs), *waits)]
+
+    def command(self, job_id: str) -> list[str]:
+        # -P keeps a user's file such as random.py from standing in for a library.
+        return [sys.executable, "-P", "-m", "boundbench.jobs", str(self.path), job_id]
+
+    def dumps(self) -> str:
+        jobs = [vars(job) for job in self.jobs.values()]
+        return json.dumps([self.name, str(self.source), str(self.results), jobs])
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        name, source, results, entries = json.loads(path.read_text(encoding="utf-8"))
+        jobs = [Job(**entry) for entry in entries]
+        return cls(name, Path(source), Path(results), {job.id: job for job in jobs})

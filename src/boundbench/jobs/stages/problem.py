@@ -1,0 +1,24 @@
+"""Build one problem and certify its optimum."""
+
+from pathlib import Path
+
+from boundbench.errors import located
+from boundbench.experiments import problem
+from boundbench.experiments.tables import Tables
+from boundbench.jobs.task import Task
+from boundbench.study.convergence import ProblemSpec
+from boundbench.study.names import check_names
+
+
+def _spec(task: Task) -> ProblemSpec:
+    return ProblemSpec(**task.job.spec["problem"])
+
+
+def check(task: Task) -> None:
+    check_names({task.job.name: _spec(task)}, [])
+    with located(f"problems.{task.job.name}"):
+        problem.check(_spec(task), task.dataset())
+
+
+def run(task: Task, folder: Path) -> Tables:
+    return problem.measure(task.job.name, _spec(task), task.dataset(), task.seed, folder)

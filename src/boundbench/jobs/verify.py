@@ -1,0 +1,139 @@
+"""`boundbench verify`: recheck stored results with arithmetic alone."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from boundbench.api.plugins import describe, load_plugins
+from boundbench.data.store import open_dataset
+from boundbench.errors import InputError
+from boundbench.experiments import problem
+from boundbench.experiments.tables import Row, Tables
+from boundbench.hashing import code_digest, file_digest
+from boundbench.jobs.plan import RESULT, Job, Plan
+from boundbench.jobs.task import Task
+from boundbench.results import judge_demonstrations, judge_learning
+from boundbench.results.provenance import FORMAT
+from boundbench.results.tables import PROVENANCE, lines, merge, read_lines, read_provenance
+from boundbench.results.verdicts import judged
+from boundbench.study.convergence import ProblemSpec
+
+_MOST_LINES = 20
+
+
+@dataclass
+class Findings:
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    certificates: int = 0
+    verdicts: int = 0
+
+    def __str__(self) -> str:
+        said = [f"note: {note}" for note in self.notes]
+        said += [f"FAILED {fault}" for fault in self.faults[:_MOST_LINES]]
+        if len(self.faults) > _MOST_LINES:
+            said.append(f"and {len(self.faults) - _MOST_LINES} more")
+        if not self.faults:
+            said.append(
+                f"Verified {self.certificates} certificates, {self.verdicts} verdicts "
+                "and every cell of the tables."
+            )
+        return "\n".join(said)
+
+    @contextmanager
+    def at(self, place: object) -> Iterator[None]:
+        """An altered file can break its reader in any way, and that is a finding too."""
+        try:
+            yield
+        except (InputError, OSError, csv.Error) as error:
+            self.faults.append(f"{place}: {getattr(error, 'strerror', None) or error}")
+        except Exception as error:
+            self.faults.append(f"{place}: {describe(error)}")
+
+
+def verify_results(folder: Path) -> Findings:
+    provenance = _provenance(folder)
+    findings = Findings()
+    if provenance["code"] != code_digest(""):
+        findings.notes.append("another version of boundbench wrote these results")
+    plan = Plan(provenance["name"], folder / provenance["folder"], folder, {})
+    for name, expected in provenance["files"].items():
+        if not (path := plan.user_file(name)).is_file():
+            findings.notes.append(f"{name} is not beside the study, so it was not compared")
+        elif file_digest(path) != expected:
+            findings.faults.append(f"{name}: this is not the file that the study read")
+    for job_id in provenance["jobs"]:
+        _open_job(plan, job_id, findings)
+    if len(plan.jobs) < len(provenance["jobs"]):
+        return findings
+    for job in plan.of_kind("problem", "sweep"):
+        _recheck_certificates(Task(plan, job), findings)
+    with findings.at("the jobs' rows"):
+        tables = judged(merge(map(plan.tables, plan.jobs)), provenance["false_alarm"])
+        findings.verdicts = len(tables["verdicts"])
+        for name, rows in tables.items():
+            with findings.at(path := folder / f"{name}.csv"):
+                _compare(name, rows, path)
+        _recheck_witnesses(plan, tables, findings)
+    return findings
+
+
+def _provenance(folder: Path) -> dict[str, Any]:
+    try:
+        provenance = read_provenance(folder)
+    except (OSError, ValueError):
+        raise InputError(
+            f"{folder} has no readable {PROVENANCE}; name a finished study's results/NAME"
+        ) from None
+    needed = {"format", "name", "code", "folder", "files", "jobs", "false_alarm"}
+    if not needed <= set(provenance) or provenance["format"] != FORMAT:
+        raise InputError(f"{folder / PROVENANCE} is not in format {FORMAT}; run the study again")
+    return provenance
+
+
+def _open_job(plan: Plan, job_id: str, findings: Findings) -> None:
+    with findings.at(plan.folder(job_id) / RESULT):
+        result = plan.result(job_id)
+        plan.jobs[job_id] = Job(**result["job"])
+        for name, expected in result["hashes"].items():
+            with findings.at(path := plan.folder(job_id) / name):
+                if file_digest(path) != expected:
+                    raise InputError("this file has been altered")
+
+
+def _recheck_certificates(task: Task, findings: Findings) -> None:
+    plan, job = task.plan, task.job
+    owner = job if job.kind == "problem" else task.needed("problem")[0]
+    for row in plan.tables(job.id).get("references", []):
+        rounds = f" on {row['rounds']} rounds" if row["rounds"] else ""
+        with findings.at(f"the optimum of {owner.name}{rounds}, {row['certificate']}"):
+            # Only a user's own objective needs its plugin, and only an unchanged one is run.
+            Task(plan, owner).check_files()
+            load_plugins(map(plan.user_file, owner.plugins))
+            spec, described = ProblemSpec(**job.spec["problem"]), plan.tables(owner.id)["problems"]
+            problem.recheck(
+                owner.name, spec, task.dataset(), task.seed, described[0], row, plan.folder(job.id)
+            )
+            findings.certificates += 1
+
+
+def _recheck_witnesses(plan: Plan, tables: Tables, findings: Findings) -> None:
+    folders = {job.name: plan.folder(job.id) for job in plan.of_kind("dataset")}
+    for judge in (judge_learning, judge_demonstrations):
+        findings.faults += judge.recheck(tables, lambda name: open_dataset(folders[name]))
+
+
+def _compare(name: str, rows: list[Row], path: Path) -> None:
+    """Hold a table against the one that the jobs' own rows, judged again, give."""
+    header = next(lines(name, rows))
+    pairs = zip_longest(lines(name, rows), read_lines(path))
+    for number, (right, found) in enumerate(pairs, start=1):
+        if right is None or found is None:
+            raise InputError(f"row {number} is {'missing' if right else 'one too many'}")
+        for column, expected, cell in zip_longest(header, right, found):
+            if cell != expected:
+                raise InputError(f"row {number}, column {column}: {cell!r} should be {expected!r}")
