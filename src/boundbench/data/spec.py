@@ -11,15 +11,20 @@ from boundbench.schema import Count, Probability, Section
 
 _SHARED = {"positive", "scale", "test_fraction"}
 _GENERATED = {"generate", "rows", "features", "density", "noise"}
-TEXT_KEYS = {"skip", "encoding"}
-COLUMN_KEYS = {"target", "drop", "categorical", "missing"}
-LAYOUT_KEYS = {"decimal", "delimiter", "header"}
+_TEXT = {"skip", "encoding", "decimal"}
+_COLUMNS = {"target", "drop", "categorical", "missing"}
+FORMAT_KEYS = {
+    "delimited text": {*_TEXT, *_COLUMNS, "delimiter", "header"},
+    "LIBSVM": _TEXT,
+    "Parquet": {*_COLUMNS, "decimal"},
+    "NumPy": set(),
+}
 _KEYS = {
     "svm": {*_GENERATED, "margin"},
     "least_squares": {*_GENERATED, "condition"},
     "majority": {*_GENERATED, "voters", "boolean"},
     "builtin": {"builtin"},
-    "file": {"file", "test_file", *TEXT_KEYS, *COLUMN_KEYS, *LAYOUT_KEYS},
+    "file": {"file", "test_file", *FORMAT_KEYS["delimited text"]},
 }
 _BUILTIN_SHAPES = {
     "breast_cancer": (569, 30),
@@ -67,18 +72,18 @@ class DatasetSpec(Section):
     file: Path | None = None
     test_file: Path | None = None
     target: Column | None = Field(None, description="A column's name, or its position from 0")
-    drop: Columns = []
-    categorical: Columns = []
+    drop: Columns = Field([], description="Columns to leave out")
+    categorical: Columns = Field([], description="Columns that become a 0/1 feature per value")
     missing: Literal["error", "drop", "mean"] = "error"
     skip: int = Field(0, ge=0, description="Lines to pass over at the top of the file")
     header: bool | None = Field(None, description="Whether the first row names the columns")
     delimiter: Literal[",", ";", "\t", "|", " "] | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Literal[".", ","] = "."
     encoding: str = "utf-8-sig"
 
     positive: bool | int | float | str | None = Field(None, description="The label mapped to +1")
     test_fraction: Probability | None = None
-    scale: Annotated[list[ScaleStep], BeforeValidator(_scale_steps)] = []
+    scale: Annotated[list[ScaleStep], BeforeValidator(_scale_steps)] = Field([])
 
     @field_validator("encoding")
     @classmethod
@@ -152,7 +157,7 @@ class DatasetSpec(Section):
     def estimated_size(self) -> tuple[int, int, int]:
         """Rows, features and stored numbers, found without reading a whole file."""
         if self.file:
-            from boundbench.data.formats import estimate_size
+            from boundbench.data.sizes import estimate_size
 
             return estimate_size(self.file, self)
         if self.builtin:

@@ -1,0 +1,115 @@
+"""A table's columns, and the part that each plays in a study."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TypeAlias
+
+from boundbench.data.cells import Cells, tidy
+from boundbench.data.spec import DatasetSpec
+from boundbench.errors import InputError, located
+
+Batch: TypeAlias = tuple[list[int] | range, list[Cells]]  # line or row numbers, and every column
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a reader of tables hands over. With no header, every name is None."""
+
+    names: Sequence[str | None]
+    batches: Iterator[Batch]
+    unit: str = "line"
+
+    def title(self, column: int) -> str:
+        name = self.names[column]
+        return f"column {name!r}" if name else f"column {column} (counting from 0)"
+
+    def key(self, column: int) -> str | int:
+        """How a study file would name this column."""
+        name = self.names[column]
+        return name if name and self.names.count(name) == 1 else column
+
+    def find(self, wanted: str | int) -> int:
+        """A name, in any letter case if that is unambiguous; or else a position."""
+        text, width = tidy(str(wanted)), len(self.names)
+        named = [at for at, name in enumerate(self.names) if name == text] or [
+            at for at, name in enumerate(self.names) if name and name.casefold() == text.casefold()
+        ]
+        placed = text.removeprefix("-").isdecimal() and -width <= int(text) < width
+        if placed and (not named or isinstance(wanted, int)):
+            if named not in ([], [int(text) % width]):
+                raise InputError(
+                    f"{text} is both a position and the name of column {named[0]}; "
+                    f'write "{text}" for the name, or {int(text) % width - width} for the position'
+                )
+            return int(text) % width
+        if len(named) > 1:
+            raise InputError(f"columns {named} are all named {text!r}; give a position")
+        if not named:
+            near = get_close_matches(text, filter(None, self.names), 1)
+            guess = f" Did you mean {near[0]!r}?" if near else ""
+            raise InputError(f"there is no column {wanted!r}.{guess} {self.choices()}")
+        return named[0]
+
+    def choices(self) -> str:
+        positions = f"a position from 0 to {len(self.names) - 1} (-1 is the last)"
+        if not any(self.names):
+            return f"The file has no header, so give {positions}"
+        listing = ", ".join(map(repr, self.names[:30])) + (", …" if len(self.names) > 30 else "")
+        return f"Give one of {listing}, or {positions}"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Positions of columns. The target is among the categorical ones only by `text_target`."""
+
+    target: int
+    numeric: list[int]
+    categorical: list[int]
+    dropped: list[int]
+    text_target: bool
+
+
+def assign_roles(columns: Columns, spec: DatasetSpec, also_dropped: Iterable[int] = ()) -> Roles:
+    if spec.target is None:
+        raise InputError(f"set `target:` to the column to predict. {columns.choices()}")
+
+    def find(key: str, wanted: list[str | int]) -> set[int]:
+        with located(key):
+            return set(map(columns.find, wanted))
+
+    (target,) = find("target", [spec.target])
+    dropped, categorical = find("drop", spec.drop), find("categorical", spec.categorical)
+    if target in dropped:
+        raise InputError(f"{columns.title(target)} is the target, so `drop:` cannot list it")
+    dropped |= set(also_dropped) - {target}
+    numeric = sorted(set(range(len(columns.names))) - dropped - categorical - {target})
+    if unnamed := [column for column in numeric if columns.names[column] == ""]:
+        raise InputError(
+            f"the header has no name for {columns.title(unnamed[0])}. If it numbers the rows, set "
+            f"`drop: [{unnamed[0]}]`; if a title stands above the column names, set `skip:`"
+        )
+    encoded = sorted(categorical - dropped - {target})
+    if not numeric and not encoded:
+        raise InputError("no column is left to be a feature")
+    return Roles(target, numeric, encoded, sorted(dropped), target in categorical)
+
+
+def matching_roles(columns: Columns, training: Columns, roles: Roles) -> Roles:
+    """The roles in a test file, whose named columns may come in another order."""
+    if columns.names == training.names:
+        return roles
+    if not (any(columns.names) and any(training.names)):
+        raise InputError(
+            f"a test file needs the training file's {len(training.names)} columns, and a header "
+            f"only if that has one; this has {len(columns.names)} columns"
+        )
+
+    def match(positions: list[int]) -> list[int]:
+        names = [str(training.names[position]) for position in positions]
+        if absent := set(names).difference(columns.names):
+            raise InputError(f"the training file's column {min(absent)!r} is not in this test file")
+        return list(map(columns.find, names))
+
+    numeric, categorical = match(roles.numeric), match(roles.categorical)
+    return Roles(match([roles.target])[0], numeric, categorical, [], roles.text_target)

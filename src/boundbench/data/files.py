@@ -1,0 +1,93 @@
+"""Read the `file` and `test_file` of an entry, in whichever format they are."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boundbench.data.columns import Columns, assign_roles, matching_roles
+from boundbench.data.dataset import Dataset
+from boundbench.data.delimited import delimited_columns
+from boundbench.data.features import encode
+from boundbench.data.formats import file_format, reading
+from boundbench.data.npz import read_npz
+from boundbench.data.spec import FORMAT_KEYS, DatasetSpec
+from boundbench.data.split import split
+from boundbench.data.table import read_table
+from boundbench.errors import InputError
+from boundbench.hashing import file_digest
+
+_YAML_TRUTH = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+
+
+def read_files(spec: DatasetSpec, seed: int) -> Dataset:
+    paths = spec.files()
+    kind, *test_kind = (_checked_format(path, spec) for path in paths)
+    if test_kind not in ([], [kind]):
+        raise InputError(f"`file` is {kind}, but `test_file` is {test_kind[0]}; use one format")
+    dataset = _read_tables(spec, seed) if is_table(kind) else _read_matrices(kind, spec, seed)
+    if dataset.y_test is not None and dataset.y.dtype.kind != dataset.y_test.dtype.kind:
+        raise InputError("the labels are numbers in one of `file` and `test_file`, but not in both")
+    hashes = dict(zip(("sha256", "test_sha256"), map(file_digest, paths), strict=False))
+    source = " and ".join(path.name for path in paths)
+    dataset = replace(dataset, positive=_positive(spec.positive, dataset.y))
+    return dataset.recorded(source=f"{source} ({kind})", **hashes)
+
+
+def is_table(kind: str) -> bool:
+    return "target" in FORMAT_KEYS[kind]
+
+
+def open_columns(path: Path, spec: DatasetSpec) -> Columns:
+    if file_format(path, spec) == "Parquet":
+        from boundbench.data.parquet import parquet_columns
+
+        return parquet_columns(path)
+    return delimited_columns(path, spec)
+
+
+def _checked_format(path: Path, spec: DatasetSpec) -> str:
+    with reading(path):
+        kind = file_format(path, spec)
+        for key in sorted(FORMAT_KEYS["delimited text"] - FORMAT_KEYS[kind]):
+            if getattr(spec, key) != DatasetSpec.model_fields[key].default:
+                raise InputError(f"`{key}` does not apply to a {kind} file; remove the key")
+    return kind
+
+
+def _read_tables(spec: DatasetSpec, seed: int) -> Dataset:
+    path = spec.files()[0]
+    with reading(path):
+        columns = open_columns(path, spec)
+        roles = assign_roles(columns, spec)
+        tables = [read_table(columns, roles, spec)]
+    if spec.test_file:
+        with reading(spec.test_file):
+            test = open_columns(spec.test_file, spec)
+            tables.append(read_table(test, matching_roles(test, columns, roles), spec))
+    with reading(path):
+        return encode(tables, columns, roles, spec, seed)
+
+
+def _read_matrices(kind: str, spec: DatasetSpec, seed: int) -> Dataset:
+    from boundbench.data.libsvm import align, read_libsvm
+
+    parts: list[Any] = []
+    for path in spec.files():
+        with reading(path):
+            parts += read_libsvm(path, spec) if kind == "LIBSVM" else read_npz(path)
+    done = f"indices read from {align(parts[::2])}" if kind == "LIBSVM" else ""
+    if not spec.test_file:
+        parts = list(split(parts[0], parts[1], spec.test_fraction, seed))
+    elif (widths := [X.shape[1] for X in parts[::2]]) != widths[::-1]:
+        raise InputError(f"`file` has {widths[0]} features, but `test_file` has {widths[1]}")
+    return replace(Dataset(*parts), record={"transformations": done})
+
+
+def _positive(positive: Any, y: Any) -> Any:
+    """YAML reads `positive: yes` as true, so look for the label that was written."""
+    if isinstance(positive, bool) and y.dtype.kind == "U":
+        labels = np.unique(y).tolist()
+        return next((text for text in labels if text.lower() in _YAML_TRUTH[positive]), positive)
+    return positive

@@ -1,0 +1,57 @@
+"""Estimate a file's shape from its first lines or its headers, to plan memory and work."""
+
+import re
+import zipfile
+from contextlib import nullcontext
+from pathlib import Path
+
+from boundbench.data.formats import COMPRESSIONS, file_format, numbered_lines, opened, reading
+from boundbench.data.spec import DatasetSpec
+
+_SAMPLE_BYTES = 2**20
+
+
+def estimate_size(path: Path, spec: DatasetSpec) -> tuple[int, int, int]:
+    """Rows, features and stored numbers, before any column is dropped or encoded."""
+    with reading(path):
+        kind = file_format(path, spec)
+        if kind == "NumPy":
+            return _archive_size(path)
+        if kind == "Parquet":
+            from boundbench.data.parquet import parquet_file
+
+            with parquet_file(path) as file:
+                rows, features = file.metadata.num_rows, file.metadata.num_columns - 1
+            return rows, features, rows * features
+        sample, characters = [], 0
+        for _, text in numbered_lines(path, spec):
+            sample.append(text)
+            if (characters := characters + len(text)) > _SAMPLE_BYTES:
+                break
+        times = _plain_bytes(path) / characters if characters > _SAMPLE_BYTES else 1
+    rows = round(len(sample) * times)
+    if kind == "LIBSVM":
+        indices = [int(index) for index in re.findall(r"\s(\d{1,18}):", "".join(sample))]
+        return rows, max([1, *indices]), round(len(indices) * times)
+    features = max(1, len(re.findall(r"[^\s,;|]+", sample[-1])) - 1)
+    return rows, features, rows * features
+
+
+def _plain_bytes(path: Path) -> float:
+    """The size once decompressed, if the rest shrank as its start did."""
+    decompress = COMPRESSIONS.get(path.suffix.lower(), nullcontext)
+    with path.open("rb") as raw, decompress(raw) as plain:
+        return len(plain.read(8 * _SAMPLE_BYTES)) / raw.tell() * path.stat().st_size
+
+
+def _archive_size(path: Path) -> tuple[int, int, int]:
+    import numpy as np
+
+    from boundbench.data.npz import checked_arrays
+
+    with opened(path) as file, checked_arrays(file) as arrays, zipfile.ZipFile(file) as archive:
+        with archive.open("X.npy" if "X" in arrays else "data.npy") as member:
+            np.lib.format.read_magic(member)
+            shape = np.lib.format.read_array_header_1_0(member)[0]
+        rows, features = shape if "X" in arrays else arrays["shape"].tolist()
+        return rows, features, int(np.prod(shape))

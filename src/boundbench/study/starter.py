@@ -1,0 +1,124 @@
+"""The commented study that `boundbench init` writes."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from boundbench.data.spec import DatasetSpec
+
+_FEWEST_ROWS_TO_SPLIT = 100
+_FEWEST_FEATURES_FOR_UNIT_ROWS = 5  # with fewer, a row's length is much of what it says
+
+_STUDY = """\
+# Run with `boundbench run`. Paths are relative to this file.
+name: {name}  # the report goes to reports/{name}/, the tables to results/{name}/
+seed: 0
+
+datasets:
+  {name}:
+{dataset}
+
+# Minimise: mean loss(x·w, y) + lam · penalty(w) over the domain. A list makes a grid.
+problems:
+  {problem}:
+    data: {name}
+    loss: {loss}
+    penalty: l2  # or none, squared_l2, l1
+    lam: 0.01
+    intercept: true
+    domain: ball
+    radius: auto  # twice the length of the unconstrained optimum, or a number
+
+convergence:
+  solvers: [gd, ogd, sgd]  # `boundbench list` shows the others
+  steps: auto  # the horizons at which each bound says something, or a list
+  repeats: 20  # of each random solver
+"""
+_CLASSIFY = {"problem": "svm", "loss": "hinge  # or logistic, squared_hinge"}
+_REGRESS = {"problem": "fit", "loss": "squared  # or absolute; for classes, hinge and `positive:`"}
+_REMARKS = {
+    "generate": "or, for your own data, `file: data.csv` and `target: COLUMN`",
+    "noise": "the chance of a flipped label",
+    "target": "a column's name, or its position from 0",
+    "positive": "the label that becomes +1; every other becomes -1",
+    "drop": "columns to leave out, such as identifiers",
+    "categorical": "columns that become one 0/1 feature for each value",
+    "missing": "error, drop (the row) or mean (of the training rows)",
+    "test_fraction": "held out to measure the test error; or give `test_file:`",
+    "scale": "fitted to the training rows; one long row would loosen SGD's bound",
+}
+
+
+def starter_study(
+    data: Path | None = None, target: str | int | None = None, folder: Path = Path(), **keys: Any
+) -> str:
+    """A study for a file in `folder`. `keys` are those of a dataset, and override any guess."""
+    if data is None:
+        blobs = {"generate": "svm", "rows": 1024, "features": 5, "margin": 0.2, "noise": 0.05}
+        return _STUDY.format(name="blobs", dataset=_entry(blobs), **_CLASSIFY)
+    given = {key: value for key, value in keys.items() if value not in (None, [], ())}
+    entry, classify = _fitted({"file": data, "target": target, **given})
+    for key in entry.keys() & {"file", "test_file"}:
+        path = Path(entry[key])
+        entry[key] = os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
+    name = "-".join(re.findall(r"[A-Za-z0-9]+", data.name.partition(".")[0]))[:40]
+    name = name if name and _yaml(name) == name and name[0].isalpha() else f"data{name}"
+    return _STUDY.format(name=name, dataset=_entry(entry), **(_CLASSIFY if classify else _REGRESS))
+
+
+def _fitted(entry: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The dataset's keys, tried on the whole file, and whether its target is a class."""
+    import numpy as np
+
+    from boundbench.api.read import dataset_spec
+    from boundbench.data.files import is_table
+    from boundbench.data.formats import file_format, reading
+    from boundbench.data.load import load
+    from boundbench.data.survey import column_keys
+    from boundbench.problems.inputs import is_sparse
+
+    spec = dataset_spec(entry)
+    with reading(entry["file"]):
+        if is_table(file_format(entry["file"], spec)):
+            entry = entry | column_keys(spec)
+        else:
+            del entry["target"]
+    dataset = load(dataset_spec(entry), seed=0)
+    labels, counts = np.unique(dataset.y, return_counts=True)
+    classify = len(labels) <= 2 or labels.dtype.kind == "U" or "positive" in entry
+    guesses: dict[str, Any] = {"scale": ["max_abs" if is_sparse(dataset.X) else "standard"]}
+    if classify:
+        likeliest = labels[-1 if len(labels) == 2 else counts.argmax()].item()
+        guesses["positive"] = entry.get("positive", likeliest)
+        with reading(entry["file"]):
+            replace(dataset, positive=guesses["positive"]).signs()  # refuses a single class
+        if dataset.X.shape[1] >= _FEWEST_FEATURES_FOR_UNIT_ROWS:
+            guesses["scale"].append("unit_rows")
+    if len(dataset.y) >= _FEWEST_ROWS_TO_SPLIT and not spec.test_file:
+        guesses["test_fraction"] = 0.2
+    return guesses | entry, classify
+
+
+def _entry(entry: dict[str, Any]) -> str:
+    lines = [
+        f"    {key}: {_yaml(entry[key])}" + (f"  # {_REMARKS[key]}" if key in _REMARKS else "")
+        for key in DatasetSpec.model_fields
+        if key in entry
+    ]
+    return "\n".join(lines)
+
+
+def _yaml(value: Any) -> str:
+    """One line, which reads back as this value whatever text it holds."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_yaml, value))}]"
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    plain = not isinstance(value, str) or re.fullmatch(r"([^\W\d]|[./]+[^\W\d])[\w./-]*", value)
+    style = None if plain else '"'
+    text = yaml.safe_dump(value, default_style=style, allow_unicode=True, width=float("inf"))
+    return text.removesuffix("...\n").strip()

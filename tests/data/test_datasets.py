@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.preprocessing import MaxAbsScaler, Normalizer, StandardScaler
+
+import boundbench as bb
+from boundbench.data.load import load
+from boundbench.data.scaling import scale
+from boundbench.data.spec import DatasetSpec
+from boundbench.data.store import open_dataset, save
+
+
+def dense(X):
+    return X.toarray() if hasattr(X, "toarray") else X
+
+
+@pytest.mark.parametrize(
+    ("step", "scaler", "density"),
+    [
+        ("standard", StandardScaler, 1),
+        ("max_abs", MaxAbsScaler, 1),
+        ("max_abs", MaxAbsScaler, 0.1),
+        ("unit_rows", Normalizer, 1),
+        ("unit_rows", Normalizer, 0.1),
+    ],
+)
+def test_scaling_equals_scikit_learn_fitted_to_the_training_rows(step, scaler, density):
+    raw = bb.generate("majority", rows=40, features=50, density=density, test_fraction=0.5)
+    scaled = scale(raw, [step])
+    fitted = scaler().fit(raw.X)
+    assert dense(scaled.X) == pytest.approx(dense(fitted.transform(raw.X)))
+    assert dense(scaled.X_test) == pytest.approx(dense(fitted.transform(raw.X_test)))
+    assert scaled.record["transformations"] == f"scaled by {step}"
+
+
+def test_a_constant_column_becomes_zero_and_a_zero_row_stays_zero():
+    X = np.array([[0.1, 1], [0.1, 2], [0.1, 3]])
+    scaled = scale(bb.Dataset(X, np.arange(3.0)), ["standard", "unit_rows"])
+    assert scaled.X.tolist() == [[0, -1], [0, 0], [0, 1]]
+
+
+def test_a_split_keeps_each_row_once_with_its_label_and_follows_the_seed(write):
+    path = write("".join(f"{row},{-row}\n" for row in range(100)))
+    data, again, other = (bb.read(path, seed, target=1, test_fraction=0.3) for seed in (0, 0, 1))
+    assert sorted([*data.X[:, 0], *data.X_test[:, 0]]) == list(range(100))
+    assert np.array_equal(data.X_test[:, 0], -data.y_test)
+    assert len(data.y_test) == 30
+    assert data.y.tolist() == again.y.tolist() != other.y.tolist()
+
+
+@pytest.mark.parametrize("name", ["breast_cancer", "diabetes", "digits", "iris", "wine"])
+def test_bundled_sets_have_their_stated_size(name):
+    assert bb.read(builtin=name).X.shape == DatasetSpec(builtin=name).estimated_size()[:2]
+
+
+def test_the_record_gives_the_label_mapping_and_the_majority_baseline():
+    record = bb.read(builtin="breast_cancer", positive=0).record
+    assert record["labels"] == "1 → −1, 0 → +1"
+    assert record["majority_error"] == pytest.approx(212 / 569)
+
+
+@pytest.mark.parametrize("text", ["1 1:2\n-1 3:4\n1 2:5\n", "a,y\n1,é\n2,b\n3,b\n"])
+def test_a_stored_dataset_comes_back_mapped(text, write, tmp_path):
+    path = write(text)
+    data = bb.read(path, test_file=path, **({"target": "y"} if "y" in text else {}))
+    save(data, tmp_path / "store")
+    back = open_dataset(tmp_path / "store")
+    for part in ("X", "y", "X_test", "y_test"):
+        assert np.array_equal(dense(getattr(back, part)), dense(getattr(data, part)))
+    assert back.record == data.record
+    values = back.X if isinstance(back.X, np.ndarray) else back.X.data
+    assert not values.flags.owndata
+
+
+def test_a_dumped_entry_gives_the_same_data():
+    spec = DatasetSpec(generate="svm", rows="1e2", scale="none")
+    assert np.array_equal(load(DatasetSpec(**spec.model_dump()), 0).X, load(spec, 0).X)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.parquet", "a.npz", "a.svm"])
+def test_a_size_is_estimated_without_heavy_imports(name, tmp_path):
+    import pandas as pd
+    from sklearn.datasets import dump_svmlight_file
+
+    data, path = bb.generate("svm", rows=8000, features=10), tmp_path / name
+    frame = pd.DataFrame(data.X).add_prefix("x").assign(y=data.y)
+    {
+        ".parquet": lambda: frame.to_parquet(path),
+        ".npz": lambda: np.savez(path, X=data.X, y=data.y),
+        ".svm": lambda: dump_svmlight_file(data.X, data.y, str(path), zero_based=False),
+    }.get(path.suffix, lambda: frame.to_csv(path, index=False))()
+    code = (
+        "import sys; from boundbench.data.spec import DatasetSpec as S;"
+        "print(*S(file=sys.argv[1]).estimated_size());"
+        "assert not {'numba', 'pandas', 'scipy', 'sklearn'} & set(sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, path], text=True)
+    assert list(map(int, printed.split())) == pytest.approx([8000, 10, 80_000], rel=0.05)

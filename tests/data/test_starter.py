@@ -1,0 +1,85 @@
+import csv
+
+import pytest
+import yaml
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import boundbench as bb
+from boundbench.data.load import load
+from boundbench.study.load import load_study
+from boundbench.study.starter import starter_study
+
+
+def started(folder, *args, **keys):
+    """The entry as written, the dataset that it gives, and the problem's loss."""
+    text = starter_study(*args, folder=folder, **keys)
+    (folder / "study.yaml").write_text(text, encoding="utf-8")
+    study = load_study(folder / "study.yaml").study
+    (spec,), (problem,) = study.datasets.values(), study.problems.values()
+    (entry,) = yaml.safe_load(text)["datasets"].values()
+    return entry, load(spec.relative_to(folder), 0), problem.loss[0]
+
+
+def test_the_study_with_no_file_is_valid(tmp_path):
+    _, data, loss = started(tmp_path)
+    assert (data.X.shape, loss) == ((1024, 5), "hinge")
+
+
+def test_a_messy_table_gets_every_key_spelled_out(write, tmp_path):
+    rows = "".join(
+        f"{row},{row},Ann {chr(65 + row % 26)}{chr(65 + row // 26)}x,2024-01-{row % 28 + 1:02},"
+        f"{'?' if row == 7 else row % 9},,{'ab'[row % 2]},{'yes' if row % 3 else 'no'}\n"
+        for row in range(120)
+    )
+    path = write(",ID,name,day,x,blank,kind,paid\n" + rows, "2024 (copy).csv")
+    (tmp_path / "studies").mkdir()
+    entry, data, loss = started(tmp_path / "studies", path, "paid")
+    assert entry["file"] == "../2024 (copy).csv"
+    assert entry["drop"] == [0, "ID", "name", "day", "blank"]
+    assert (entry["categorical"], entry["missing"], entry["positive"]) == (["kind"], "mean", "yes")
+    assert (data.X.shape, len(data.y_test), loss) == ((96, 3), 24, "hinge")
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "loss", "expected"),
+    [
+        ("x,y\n1,1\n2,2\n3,7\n", {}, "squared", {"scale": ["standard"], "target": "y"}),
+        ("x,y\n1,1\n2,2\n3,7\n", {"positive": "7"}, "hinge", {"positive": "7"}),
+        ("x,y\n1,a\n2,b\n3,b\n4,c\n", {}, "hinge", {"positive": "b"}),
+        ("x,y\n1,1\n2,\n3,0\n", {}, "hinge", {"missing": "drop"}),
+        ("x;y\n1,5;1\n2;0\n", {"decimal": ",", "skip": None}, "hinge", {"decimal": ","}),
+        ("1 1:1\n-1 9:1\n", {}, "hinge", {"scale": ["max_abs", "unit_rows"]}),
+    ],
+)
+def test_the_loss_and_the_keys_suit_the_file(text, keys, loss, expected, write, tmp_path):
+    entry, _, chosen = started(tmp_path, write(text), "-1", **keys)
+    assert chosen == loss
+    assert {key: entry[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x;y\n1,5;1\n2,5;0\n", "`decimal:"),
+        ('x,y\n"1,077.5",1\n"2,000.5",0\n', "thousands"),
+        ("x,y\n1,1\n#DIV/0!,0\n#DIV/0!,1\n", "line 3"),
+        ("x,y\n1,1\n2,1\n", "two classes"),
+    ],
+)
+def test_a_spoilt_column_is_refused_and_never_made_a_category(text, message, write):
+    with pytest.raises(bb.InputError, match=message):
+        starter_study(write(text), "y")
+
+
+@given(st.text("ae1:#[]{},'\\&*!%@é -", min_size=1).map(str.strip).filter(bool))
+@example("no")
+@example("null")
+@example("1e3")
+@example("0")
+def test_any_column_name_stays_that_text(tmp_path_factory, name):
+    folder = tmp_path_factory.mktemp("study")
+    with (folder / "on.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["x", name], [1, 5], [2, 6], [3, 8]])
+    entry, data, _ = started(folder, folder / "on.csv", name, header=True)
+    assert (entry["target"], data.y.tolist()) == (name, [5, 6, 8])

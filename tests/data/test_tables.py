@@ -1,0 +1,194 @@
+import gzip
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import boundbench as bb
+from boundbench.data import formats
+
+CLEAN = "age,income,label\n31,1077.5,yes\n45,-2.25,no\n28,3,no\n60,4e2,yes\n"
+X = [[31, 1077.5], [45, -2.25], [28, 3], [60, 400]]
+Y = ["yes", "no", "no", "yes"]
+COMMAS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        (CLEAN, {}),
+        (CLEAN.strip(), {}),
+        ("\ufeff" + CLEAN, {"encoding": "utf-8"}),
+        *((CLEAN.replace(",", gap), {}) for gap in (";", "\t", "|", "   ", ", ", " \t")),
+        *((CLEAN.replace("\n", end), {}) for end in ("\r\n", "\r", "\n \n", ",\n", "\n,,\n")),
+        ('"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1], {}),
+        (CLEAN.partition("\n")[2], {}),
+        (COMMAS, {"decimal": ","}),
+        (COMMAS.replace(";", " "), {"decimal": ","}),
+        ('Survey "A\n\n' + CLEAN, {"skip": 2}),
+        (CLEAN.replace("age,income,label", "0,1,2"), {"header": True}),
+    ],
+)
+def test_spellings_of_one_table_give_one_result(text, keys, write):
+    data = bb.read(write(text), target=-1, **keys)
+    assert (data.X.tolist(), data.y.tolist()) == (X, Y)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (COMMAS, "line 2, column 'income': '1077,5' is not a number.*`decimal: \",\"`"),
+        (CLEAN.replace("1077.5", '"1,077.5"'), "line 2, column 'income': '1,077.5'.*thousands"),
+        (CLEAN.replace("1077.5", "1,077.5"), "line 2 has 4 cells, not 3"),
+        (CLEAN.replace("label\n", "label\nyears,EUR,\n"), "line 2 .* units.*`skip: 2`"),
+        ("Survey\n\n" + CLEAN, "`skip: 2`"),
+        ("Survey,,\n" + CLEAN, "`skip: 1`"),
+        (CLEAN.replace("-2.25", "#DIV/0!"), "line 3, column 'income': '#DIV/0!' is not a number"),
+        (CLEAN.replace("45,", "#45,"), "line 3, column 'age': '#45'"),
+        (CLEAN.replace("-2.25", "1e400"), "line 3, column 'income'.*infinite"),
+        (CLEAN.replace("-2.25", "?"), "line 3, column 'income'.*`missing: drop`.*`missing: mean`"),
+        (CLEAN.replace("28,3,no", "28,3"), "line 4 has 2 cells, not 3"),
+        (CLEAN.replace("3,no", "3,"), "line 4, column 'label': the target is missing"),
+        (CLEAN.replace("3,no", "3,No"), "'No' and 'no' differ only"),
+        (CLEAN.replace(",no", ',"no'), "line 3 opens a quote"),
+        (CLEAN.replace("age,income,label", "0,1,2"), "`header: true`"),
+        (CLEAN.replace("income", "2024"), "`header: true`"),
+        (CLEAN.replace("age", ""), r"no name for column 0.*`drop: \[0\]`"),
+        ("x,y\n1,2.5\n2,#DIV/0!\n3,1\n", "line 3, column 'y': '#DIV/0!'"),
+        ("x,y\n1,#DIV/0!\n2,2.5\n3,1\n", "line 2, column 'y': '#DIV/0!'"),
+        ("town,y\nOslo,1\nRome,2\n", r"text.*`categorical: \['town'\]`.*`drop: \['town'\]`"),
+        ("1,2,\n" * 300 + "1,2,3\n", "line 301 has '3'"),
+        ("age,label\n", "no rows"),
+        ("1\n2\n", "only one column"),
+        ("", "empty"),
+    ],
+)
+def test_a_doubtful_table_is_refused_with_the_place_and_the_cure(text, message, write):
+    with pytest.raises(bb.InputError, match=f"data.csv: .*{message}"):
+        bb.read(write(text), target=-1)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({}, "set `target:`.*'age', 'income', 'label'"),
+        ({"target": "lable"}, "Did you mean 'label'"),
+        ({"target": 3}, "from 0 to 2"),
+        ({"target": -1, "drop": "label"}, "is the target"),
+        ({"target": -1, "drop": [0, 1]}, "no column is left"),
+        ({"target": -1, "decimal": ","}, "'1077.5' is not a number"),
+        ({"target": -1, "positive": "maybe"}, "the labels are 'no', 'yes'"),
+        ({"target": -1, "encoding": "rot13"}, "unknown encoding"),
+        ({"target": -1, "test_file": "absent.csv"}, "absent.csv: no such file"),
+    ],
+)
+def test_keys_that_do_not_fit_the_file_are_refused(keys, message, write):
+    with pytest.raises(bb.InputError, match=message):
+        bb.read(write(CLEAN), **keys)
+
+
+@given(arrays(float, (7, 3), elements=st.floats(-1e60, 1e60)), st.sampled_from(",;\t "))
+def test_every_number_survives_a_round_trip(tmp_path_factory, table, delimiter):
+    path = tmp_path_factory.mktemp("table") / "data.txt"
+    path.write_text("\n".join(delimiter.join(map(repr, row)) for row in table.tolist()))
+    data = bb.read(path, target=0)
+    assert np.array_equal(np.column_stack([data.y, data.X]), table)
+
+
+def test_line_numbers_count_blank_lines_and_broken_cells_across_batches(write, monkeypatch):
+    monkeypatch.setattr(formats, "_BATCH_CHARACTERS", 1)
+    text = "x,note,y\n" + '1,"two\nlines, ""quoted""",0\n\n2,5\'11",1\n' * 200
+    data = bb.read(write(text), target="y", categorical="note")
+    assert data.X.tolist() == [[1, 0, 1], [2, 1, 0]] * 200
+    with pytest.raises(bb.InputError, match="line 802, column 'x'"):
+        bb.read(write(text + "oops,a,1\n"), target="y", drop="note")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_an_encoding_is_asked_for_and_not_guessed(encoding, write):
+    path = write(CLEAN.replace("label", "größe"), encoding=encoding)
+    assert bb.read(path, target="größe", encoding=encoding).X.tolist() == X
+    with pytest.raises(bb.InputError, match="`encoding:`"):
+        bb.read(path, target=-1)
+
+
+def test_a_gzipped_file_is_read_and_hashed_but_a_cut_one_is_refused(tmp_path):
+    path = tmp_path / "a [1]*.csv.GZ"
+    path.write_bytes(gzip.compress(CLEAN.encode()))
+    data = bb.read(path, target="Label")
+    assert data.X.tolist() == X
+    assert data.record["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    path.write_bytes(path.read_bytes()[:-10])
+    with pytest.raises(bb.InputError, match="cannot be read"):
+        bb.read(path, target=-1)
+
+
+def test_means_and_categories_come_from_the_training_rows_alone(write):
+    train = write("x,town,y\n1,Rome,a\n?,Oslo,b\n3, Rome ,a\n")
+    test = write("y,x,town\nb,1000,Lima\na,,Oslo\n", "test.csv")
+    data = bb.read(train, test_file=test, target="y", categorical="town", missing="mean")
+    assert data.X.tolist() == [[1, 0, 1], [2, 1, 0], [3, 0, 1]]
+    assert data.X_test.tolist() == [[1000, 0, 0], [2, 1, 0]]
+    assert [signs.tolist() for signs in data.signs()] == [[-1, 1, -1], [1, -1]]
+    assert "filled 2 missing cells" in data.record["transformations"]
+
+
+def test_held_out_rows_shape_no_mean_and_no_category(write):
+    rows = "".join(f"{row if row % 2 else '?'},c{row},{row}\n" for row in range(40))
+    keys = {"target": "y", "categorical": "c", "missing": "mean", "test_fraction": 0.5}
+    data = bb.read(write("x,c,y\n" + rows), **keys)
+    assert data.X.shape == (20, 21)
+    assert not data.X_test[:, 1:].any()
+    assert data.X_test[data.y_test % 2 == 0, 0] == pytest.approx(data.y[data.y % 2 == 1].mean())
+
+
+def test_dropped_rows_are_counted(write):
+    path = write("x,c,y\n1,a,1\nNA,a,2\n3,?,3\n4,a,\n5,b,5\n")
+    data = bb.read(path, target="y", categorical="c", missing="drop")
+    assert data.y.tolist() == [1, 5]
+    assert "dropped 3 rows" in data.record["transformations"]
+
+
+def test_many_categories_are_stored_sparsely(write):
+    path = write("x,c,y\n" + "".join(f"7,c{row:04},{row}\n" for row in range(1500)))
+    X = bb.read(path, target="y", categorical="c").X
+    assert np.array_equal(X.toarray(), np.column_stack([np.full(1500, 7), np.eye(1500)]))
+
+
+def test_a_test_label_that_training_lacks_is_refused(write):
+    test = write(CLEAN.replace("yes", "true"), "test.csv")
+    with pytest.raises(bb.InputError, match="test rows have the label 'true'"):
+        bb.read(write(CLEAN), target=-1, test_file=test).signs()
+
+
+def test_a_label_that_yaml_took_for_a_truth_value_is_found(write):
+    assert bb.read(write(CLEAN), target=-1, positive=False).signs()[0].tolist() == [-1, 1, 1, -1]
+
+
+def test_parquet_columns_keep_their_values_and_lose_the_row_index(tmp_path):
+    path = tmp_path / "data.parquet"
+    columns = {
+        "single": np.float32([0.1, 0.2, 0.3]),
+        "whole": pd.array([1, None, 5], dtype="Int64"),
+        "flag": [True, False, True],
+        "town": pd.Categorical(["b", "a", "b"]),
+        "day": pd.to_datetime(["2020-01-01"] * 3),
+        "list": [[1], [2], []],
+        "y": ["u", "v", "u"],
+    }
+    pd.DataFrame(columns, index=[9, 4, 7]).to_parquet(path)
+    keys = {"target": "y", "categorical": "town", "drop": ["day", "list"]}
+    data = bb.read(path, missing="mean", **keys)
+    assert np.array_equal(data.X[:, 0], columns["single"])
+    assert data.X[:, 1:].tolist() == [[1, 1, 0, 1], [3, 0, 1, 0], [5, 1, 0, 1]]
+    with pytest.raises(bb.InputError, match="row 2, column 'whole'"):
+        bb.read(path, **keys)
+    with pytest.raises(bb.InputError, match="column 'day'"):
+        bb.read(path, **keys | {"drop": "list"})
+    path.write_text(CLEAN)
+    with pytest.raises(bb.InputError, match="as Parquet"):
+        bb.read(path, **keys)
