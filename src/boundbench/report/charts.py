@@ -12,6 +12,7 @@ Kind = Literal[
     "second",  # another measurement of the same thing: dotted, with hollow marks
     "bound",  # what theory says: dashed, never marked
     "points",
+    "rings",  # hollow points
     "crosses",  # where a claim fails
     "steps",  # constant up to the next x
     "bars",  # along the axis that has no names

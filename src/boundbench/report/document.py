@@ -100,7 +100,9 @@ class Section:
 
 @dataclass(frozen=True)
 class VerdictTable:
-    """Where the verdicts go: sortable in the HTML, condensed in the PDF."""
+    """Where the verdicts go. The HTML lists them all, to be sorted and filtered."""
+
+    condensed: "Table | Details"  # what the PDF has instead
 
 
 Block: TypeAlias = Paragraph | Theorem | Table | Figure | Listing | Details | Section | VerdictTable

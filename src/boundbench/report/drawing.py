@@ -56,6 +56,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "second": {"linestyle": (0, (1, 1.2)), "markerfacecolor": "white"},
     "bound": {"linestyle": (0, (5, 2.5)), "linewidth": 0.9, "marker": "none"},
     "points": {"linestyle": "none", "alpha": 0.8, "markeredgewidth": 0},
+    "rings": {"linestyle": "none", "markerfacecolor": "none", "markersize": 4},
     "crosses": {"linestyle": "none", "marker": "x", "markersize": 6, "markeredgewidth": 1.1},
     "steps": {"drawstyle": "steps-post", "marker": "none"},
     "bars": {"linewidth": 5, "marker": "none", "solid_capstyle": "butt"},
@@ -135,7 +136,7 @@ def _on_floor(chart: Chart) -> tuple[Chart, float]:
 
 def _style(series: Series, looks: Mapping[str, int]) -> dict[str, Any]:
     place = looks[series.look] if isinstance(series.look, str) else series.look
-    marked = len(series.x) <= 16 or series.kind == "points"
+    marked = len(series.x) <= 16 or series.kind in ("points", "rings")
     style = {
         "color": GREY if place is None else COLOURS[place % len(COLOURS)],
         "marker": MARKERS[(place or 0) % len(MARKERS)] if marked else "none",

@@ -1,0 +1,136 @@
+"""Page one: how the claims fared, and how close the measurements came to their bounds."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.document import Block, Figure, Paragraph, Strong, Text
+from boundbench.report.rows import column, grouped, where
+from boundbench.report.words import counted, listed, number, percent, shortened
+
+LEAST_RATIO = 1e-6  # further left, the headline figure would have no room for what matters
+MOST_ROWS = 20
+
+
+def answer(tables: Tables) -> list[Block]:
+    verdicts = tables["verdicts"]
+    if not verdicts:
+        return [Paragraph("This study makes no claim to check.")]
+    claims, controls = where(verdicts, control=False), where(verdicts, control=True)
+    bounds = [
+        row
+        for row in verdicts
+        if "bound" in row["claim"].split() and row["ratio"] is not None
+        if row["verdict"] != "premise_failed"
+    ]
+    paragraphs = [
+        _tally(claims),
+        _alarms(claims),
+        _extremes(where(bounds, standing="holds")),
+        [*_controls(controls), *_false_alarms(claims)],
+    ]
+    blocks: list[Block] = [Paragraph(text) for text in map(list, paragraphs) if text]
+    shown = [row for row in bounds if row["standing"] != "holds, vacuous"] or bounds
+    return blocks + ([_headline(shown, tables.get("sweeps", []))] if shown else [])
+
+
+def _tally(claims: list[Row]) -> Iterator[Text]:
+    found = Counter(column(claims, "verdict"))
+
+    def share(outcome: str, one: str, many: str) -> str:
+        return f"{number(found[outcome] or 'none')} {many if found[outcome] > 1 else one}"
+
+    yield Strong(
+        f"Of {counted(len(claims), 'claim')} checked, {share('holds', 'holds', 'hold')}, "
+        f"{share('refuted', 'is', 'are')} refuted and {share('inconclusive', 'is', 'are')} "
+        "inconclusive."
+    )
+    if found["premise_failed"]:
+        yield f" For {found['premise_failed']:,}, a premise failed, so the theorem does not apply."
+    if vacuous := len(where(claims, standing="holds, vacuous")):
+        yield (
+            f" Of those that hold, {vacuous:,} {'are' if vacuous > 1 else 'is'} vacuous: doing "
+            "nothing would have passed too."
+        )
+
+
+def _alarms(claims: list[Row]) -> Iterator[Text]:
+    for standing, word in ("refuted", "Refuted: "), ("fault", "Faults: "):
+        if rows := where(claims, standing=standing):
+            names = (f"{shortened(row['stem'], 60)} ({row['claim']})" for row in rows)
+            yield [Strong(word), listed(names, most=4), ". "]
+
+
+def _extremes(held: list[Row]) -> Iterator[Text]:
+    def told(row: Row) -> str:
+        return (
+            f"the {row['claim']} for {row['subject']}, where the measurement is "
+            f"{percent(row['ratio'])} of the bound"
+        )
+
+    ranked = sorted((row for row in held if row["ratio"] > 0), key=lambda row: row["ratio"])
+    if ranked:
+        yield f"Among the bounds that hold and say something, the tightest is {told(ranked[-1])}."
+    if len(ranked) > 1:
+        yield f" The loosest with a positive measurement is {told(ranked[0])}."
+
+
+def _controls(controls: list[Row]) -> Iterator[Text]:
+    if survivors := where(controls, alarming=True):
+        yield Strong(f"{len(survivors):,} of {counted(len(controls), 'control')} survived")
+        yield f" ({listed(column(survivors, 'stem'), 3)}), so a wrong algorithm could pass here. "
+    elif controls:
+        yield (
+            f"Controls are wrong on purpose, to show that the checks can fail: {len(controls):,} "
+            f"of {len(controls):,} met with refutation. "
+        )
+
+
+def _false_alarms(claims: list[Row]) -> Iterator[Text]:
+    risks = [row["false_alarm"] for row in claims if row["false_alarm"]]
+    if risks:
+        yield (
+            f"Over the {counted(len(risks), 'statistical test')}, the chance of refuting any true "
+            f"claim is at most {number(min(1, sum(risks)))} in total."
+        )
+    else:
+        yield "No verdict rests on a statistical test, so none can be a false alarm by chance."
+
+
+def _headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
+    """A row for each solver, and one for each other kind of bound."""
+    solvers = {f"{row['problem']} / {row['solver']}": row["solver"] for row in sweeps}
+    marks = []
+    for row in bounds:
+        solver = solvers.get(" ".join(row["subject"].split(" ")[:3]).rstrip(","))
+        name = solver or row["claim"].removesuffix(" bound")
+        marks.append({**row, "name": name, "look": solver})
+    names = list(grouped(marks, "name"))[:MOST_ROWS]  # alarms come first, so they are never cut
+    names.sort(key=lambda name: name not in solvers.values())
+    marks = [mark for mark in marks if mark["name"] in names]
+
+    def series(label: str, rows: list[Row], **style: object) -> Series:
+        # Spread about the row by the golden ratio, so that equal ratios do not hide each other.
+        spread = [0.5 * ((0.5 + 0.618 * at) % 1 - 0.5) for at in range(len(rows))]
+        ys = [names.index(row["name"]) + dy for row, dy in zip(rows, spread, strict=True)]
+        ratios = [max(row["ratio"], LEAST_RATIO) for row in rows]
+        return Series(label, ratios, ys, **style)  # type: ignore[arg-type]
+
+    drawn = [Series("the bound", [1, 1], [-0.5, len(names) - 0.51], "bound", None)]
+    passed = [mark for mark in marks if mark["verdict"] != "refuted" and not mark["control"]]
+    for (name, look), rows in grouped(passed, "name", "look").items():
+        drawn.append(series(name, rows, kind="points", look=look, legend="not refuted"))
+    if controls := where(marks, control=True):
+        drawn.append(series("control", controls, kind="rings", look=None))
+    if refuted := where(marks, verdict="refuted", control=False):
+        drawn.append(series("refuted", refuted, kind="crosses"))
+    caption = "Each measurement as a share of its bound; a mark is one verdict."
+    if not any(mark["standing"] == "holds, vacuous" for mark in marks):
+        caption += " Vacuous ones are left out."
+    if any(mark["ratio"] < LEAST_RATIO for mark in marks):
+        caption += f" Shares below {number(LEAST_RATIO)}, or negative, are drawn at that value."
+    if any(mark["ratio"] > 1 and mark["false_alarm"] for mark in passed):
+        caption += " A random method may pass its bound by chance without being refuted."
+    chart = Chart(Axis("measured / bound", log=True), Axis("", names=names), drawn)
+    return Figure("headline", chart, caption)

@@ -1,0 +1,98 @@
+"""From a study's results to report.html, report.pdf, verdicts.tex and figures/."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from boundbench.experiments.tables import Tables
+from boundbench.report import verdicts
+from boundbench.report.answer import answer
+from boundbench.report.charts import Chart
+from boundbench.report.closing import appendix, verdict_section
+from boundbench.report.convergence import section as convergence
+from boundbench.report.document import Document
+from boundbench.report.html import render
+from boundbench.report.layout import Layout, anchor
+from boundbench.report.learning import section as learning
+from boundbench.report.typeset import Typesetter
+from boundbench.report.words import counted, listed
+from boundbench.results.tables import guard, read_provenance, read_tables
+
+PARTS = (convergence, learning)
+
+
+def build(results: Path, reports: Path) -> None:
+    publish(read_tables(results), read_provenance(results), reports)
+
+
+def compose(tables: Tables, provenance: Mapping[str, Any]) -> Document:
+    """The tables' verdicts must be annotated."""
+    sizes = {"datasets": "data", "problems": "problem", "sweeps": "solver"}
+    nouns = {"data": "dataset"}
+    counts = [
+        counted(len({row[key] for row in tables[table]}), nouns.get(key, key))
+        for table, key in sizes.items()
+        if tables.get(table)
+    ]
+    return Document(
+        provenance.get("title") or provenance.get("name", "Study"),
+        "Algorithms measured against their theorems" + ((counts and f": {listed(counts)}") or ""),
+        answer(tables),
+        [
+            *(s for part in PARTS for s in part.sections(tables)),
+            verdict_section(tables["verdicts"]),
+        ],
+        appendix(provenance),
+    )
+
+
+def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> None:
+    judged = verdicts.annotated(tables.get("verdicts", []))
+    layout = Layout(compose({**tables, "verdicts": judged}, provenance))
+    typesetter = Typesetter(json.dumps(layout.tree, ensure_ascii=False))
+    downloads = {
+        plate.name: {
+            "svg": plate.svg.encode(),
+            "pdf": typesetter.figure(plate.svg),
+            "csv": _csv(plate.figure.chart),
+        }
+        for plate in layout.plates.values()
+    }
+    anchors = {
+        name: anchor(plate.label)
+        for plate in reversed(layout.plates.values())
+        for name in plate.figure.shows
+    }
+    latex = verdicts.latex(verdicts.condensed(judged))
+    page = render(
+        "report.html",
+        tree=layout.tree,
+        formulas=typesetter.formulas(layout.formulas),
+        downloads=downloads,
+        verdicts=verdicts.linked(judged, anchors),
+        latex=latex,
+    )
+    _write_figures(reports / "figures", downloads)
+    (reports / "verdicts.tex").write_bytes(latex.encode())
+    (reports / "report.pdf").write_bytes(typesetter.report(layout.tree))
+    (reports / "report.html").write_bytes(page.encode())
+
+
+def _csv(chart: Chart) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        ["" if isinstance(cell, float) and math.isnan(cell) else guard(cell) for cell in record]
+        for record in chart.records()
+    )
+    return text.getvalue().encode()
+
+
+def _write_figures(folder: Path, downloads: Mapping[str, Mapping[str, bytes]]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, files in downloads.items():
+        for kind, content in files.items():
+            (folder / f"{name}.{kind}").write_bytes(content)

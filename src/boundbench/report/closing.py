@@ -1,0 +1,81 @@
+"""The end of the report: every verdict, how verdicts are reached, and where the numbers came from."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from boundbench.experiments.tables import Row
+from boundbench.report.document import (
+    Block,
+    Code,
+    Details,
+    Listing,
+    Paragraph,
+    Section,
+    Strong,
+    Table,
+    VerdictTable,
+)
+from boundbench.report.rows import column, grouped
+from boundbench.report.verdicts import condensed
+from boundbench.report.words import number
+from boundbench.theory.verdicts import TOLERANCE
+
+MEANINGS = {
+    "holds": f"The measurement is within its bound, to a relative {number(TOLERANCE)}. For a "
+    "claim about an expectation, this means that the test did not refute it.",
+    "holds, vacuous": "A solver that never moves would pass too, or an error bound is ½ or more.",
+    "refuted": "The measurement exceeds its bound, with all doubt about the optimum and all "
+    "allowance for chance granted to the claim.",
+    "inconclusive": "The evidence is not precise enough to decide.",
+    "premise failed": "The data or problem does not meet the theorem's premises.",
+    "fault": "The solver raised an error or broke its own invariants.",
+    "control caught": "A run that was wrong on purpose was refuted, as it should be.",
+    "control survived": "A run that was wrong on purpose was not refuted.",
+}
+
+
+def verdict_section(verdicts: list[Row]) -> Section:
+    if not verdicts:
+        return Section("Verdicts", [])
+    standings = [name for name in MEANINGS if name in column(verdicts, "standing")]
+    tallies = [
+        [claim, *(Counter(column(rows, "standing"))[name] for name in standings)]
+        for claim, rows in grouped(verdicts, "claim").items()
+    ]
+    table = condensed(verdicts)
+    meanings = [[Strong(name.capitalize() + ". "), MEANINGS[name], " "] for name in standings]
+    return Section(
+        "Verdicts",
+        [
+            Paragraph(meanings),
+            Table(
+                "Verdicts counted by claim.", ["Claim", *map(str.capitalize, standings)], tallies
+            ),
+            VerdictTable(table if len(table.rows) <= 30 else Details("Every verdict", [table])),
+        ],
+    )
+
+
+def appendix(provenance: Mapping[str, Any]) -> list[Block]:
+    facts = [
+        [key.replace("_", " "), _flat(provenance[key])]
+        for key in ("seed", "false_alarm", "delta", "code", "versions", "machine")
+        if key in provenance
+    ]
+    facts += [[f"SHA-256 of {path}", found] for path, found in provenance.get("files", {}).items()]
+    study = provenance.get("study")
+    command = Code(f"boundbench verify results/{provenance.get('name', 'NAME')}")
+    recheck = Paragraph(command, " checks every certificate and verdict again, with no solver.")
+    table = Table("What produced these results.", ["Item", "Value"], facts)
+    shown = table if len(facts) <= 20 else Details("Versions and hashes", [table])
+    return [
+        Section("The study file", [Listing(study.strip("\n"))] if study else []),
+        Section("Provenance", [recheck, shown]),
+    ]
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {_flat(item)}" for key, item in value.items())
+    return str(value)

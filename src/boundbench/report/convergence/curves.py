@@ -1,0 +1,97 @@
+"""Runs gathered into curves over the horizon, and the chart of gap against bound."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from boundbench.experiments.tables import Row
+from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.rows import grouped
+from boundbench.report.words import number
+
+STEPS = Axis("steps T", log=True)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One solver at one setting on one problem. A horizon's repeats are summarised together."""
+
+    horizons: list[list[Row]]
+
+    def __getitem__(self, key: str) -> Any:
+        return self.horizons[0][0][key]
+
+    @property
+    def name(self) -> str:
+        return f"{self['solver']} ({self['params']})" if self["params"] else self["solver"]
+
+    @property
+    def label(self) -> str:
+        return self.name + f", step ×{number(self['step_scale'])}" * (self["step_scale"] != 1)
+
+    @property
+    def subject(self) -> str:
+        """As its verdicts name it, before the horizon."""
+        scale = f"step×{self['step_scale']:g}" * (self["step_scale"] != 1)
+        parts = filter(None, [self["problem"], self["solver"], self["params"], scale])
+        return " / ".join(parts) + " (control)" * self["control"]
+
+    @property
+    def precision(self) -> float:
+        """The widest bracket that a run was judged against."""
+        return max(run["upper"] - run["lower"] for runs in self.horizons for run in runs)
+
+    @property
+    def claimed(self) -> bool:
+        return all(is_number(runs[0]["bound"]) for runs in self.horizons)
+
+    @property
+    def repeated(self) -> bool:
+        return any(len(runs) > 1 for runs in self.horizons)
+
+    @property
+    def steps(self) -> list[int]:
+        return [runs[0]["steps"] for runs in self.horizons]
+
+    def mean(self, key: str) -> list[float]:
+        return [fmean(run[key] for run in runs) for runs in self.horizons]
+
+    def gaps(self, x: Sequence[float] | None = None, online: bool = False) -> Series:
+        """Only regret can be negative; a gap below zero is rounding, or a fault told elsewhere."""
+        least = -math.inf if online else 0.0
+        gaps = [[max(least, run["gap"]) for run in runs] for runs in self.horizons]
+        band = (list(map(min, gaps)), list(map(max, gaps))) if self.repeated else None
+        means = list(map(fmean, gaps))
+        return Series(self.label, x or self.steps, means, look=self["solver"], band=band)
+
+    def bounds(self, x: Sequence[float] | None = None) -> Series:
+        label = f"bound for {self.name}"
+        return Series(
+            label, x or self.steps, self.mean("bound"), "bound", self["solver"], legend="bound"
+        )
+
+
+def is_number(cell: float | None) -> bool:
+    return cell is not None and math.isfinite(cell)
+
+
+def curves(runs: Iterable[Row]) -> list[Curve]:
+    measured = sorted((run for run in runs if is_number(run["gap"])), key=lambda run: run["steps"])
+    groups = grouped(measured, "problem", "solver", "params", "control", "step_scale")
+    order = sorted(groups, key=lambda key: (key[0], key[1], key[2] or "", *key[3:]))
+    return [Curve(list(grouped(groups[key], "steps").values())) for key in order]
+
+
+def against(x: Axis, series: list[Series], shown: Sequence[Curve], online: bool = False) -> Chart:
+    """Gaps on a log axis, with the references' precision as the floor."""
+    y = Axis("regret per round" if online else "gap to the optimum", log=True)
+    floor = max(curve.precision for curve in shown)
+    return Chart(x, y, series, floor, "at reference precision")
+
+
+def gap_chart(shown: Sequence[Curve], online: bool = False) -> Chart:
+    series = [curve.gaps(online=online) for curve in shown]
+    series += [curve.bounds() for curve in shown if curve.claimed]
+    return against(Axis("rounds T", log=True) if online else STEPS, series, shown, online)

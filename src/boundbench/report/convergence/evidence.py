@@ -1,0 +1,76 @@
+"""The convergence tables, indexed once for all the sections that read them."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.report.convergence.curves import Curve, curves
+from boundbench.report.document import Block, Details, Table
+from boundbench.report.rows import grouped
+
+MOST_ROWS = 16  # of a table in the running text
+MOST_EXAMINED = 8  # problems that get every kind of figure; the others get their gaps and regret
+
+
+class Evidence:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.problems = {row["problem"]: row for row in tables.get("problems", [])}
+        self.sweeps = tables.get("sweeps", [])
+        self.online = {row["solver"] for row in self.sweeps if row["oracle"] == "stream"}
+        self.verdicts = grouped(tables["verdicts"], "stem")
+        self.curves: dict[str, list[Curve]] = {name: [] for name in self.problems}
+        for curve in curves(tables.get("convergence", [])):
+            self.curves[curve["problem"]].append(curve)
+        ran = [name for name, found in self.curves.items() if found]
+        self.tight = [name for name in ran if self.problems[name]["objective"] == "tight"]
+        self.ordinary = [name for name in ran if name not in self.tight]
+        moving = [name for name in self.ordinary if not self.problems[name]["start_is_optimal"]]
+        self.examined = _spread(moving, MOST_EXAMINED)
+
+    def settings(self, problem: str) -> dict[str, list[Curve]]:
+        """By solver, a curve for each setting, at the step nearest to the theorem's own."""
+        found: dict[str, dict[str, Curve]] = {}
+        for curve in sorted(self.curves[problem], key=lambda c: abs(math.log(c["step_scale"]))):
+            if not curve["control"]:
+                found.setdefault(curve["solver"], {}).setdefault(curve.name, curve)
+        return {solver: list(found[solver].values()) for solver in sorted(found)}
+
+    def judged(self, curve: Curve) -> list[Row]:
+        return self.verdicts.get(curve.subject, [])
+
+    def bound_verdicts(self, curve: Curve) -> list[Row]:
+        """One for each horizon."""
+        return [row for row in self.judged(curve) if row["steps"]]
+
+    def best(self, problem: str, online: bool = False) -> list[Curve]:
+        """For each solver, the setting with the least gap at its longest horizon."""
+        return [
+            min(settings, key=lambda curve: curve.mean("gap")[-1])
+            for solver, settings in self.settings(problem).items()
+            if (solver in self.online) == online
+        ]
+
+    def rows(self, table: str, problems: Iterable[str]) -> list[Row]:
+        wanted = set(problems)
+        return [row for row in self.tables.get(table, []) if row["problem"] in wanted]
+
+
+def _spread(names: list[str], most: int) -> list[str]:
+    """Evenly through the list, since neighbours in a grid are alike."""
+    return names if len(names) <= most else [names[at * len(names) // most] for at in range(most)]
+
+
+def fold_long(title: str, table: Table) -> Block:
+    return table if len(table.rows) <= MOST_ROWS else Details(title, [table])
+
+
+def fold_rest(title: str, blocks: Sequence[Block], shown: int) -> list[Block]:
+    """The first few in the running text, and the rest folded away."""
+    if len(blocks) <= shown + 1:
+        return list(blocks)
+    return [*blocks[:shown], Details(f"{title} ({len(blocks) - shown:,})", blocks[shown:])]
+
+
+def each(names: Iterable[str], make: Callable[[str], Iterable[Block]]) -> list[Block]:
+    return [block for name in names for block in make(name)]

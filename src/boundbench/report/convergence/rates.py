@@ -1,0 +1,101 @@
+"""How fast the gap falls, how many steps it takes, and how much the step size matters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+from boundbench.experiments.tables import Row
+from boundbench.report.charts import Axis, Series
+from boundbench.report.convergence.curves import Curve, against, is_number
+from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
+from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Text
+from boundbench.report.rows import column, grouped
+from boundbench.report.words import counted, listed, number, span
+
+
+def section(evidence: Evidence) -> Section:
+    rates = evidence.rows("rates", evidence.ordinary)
+    rates = [row for row in rates if is_number(row["slope"]) or row["steps_needed"]]
+    blocks: list[Block] = []
+    if rates:
+        blocks += [_finding(rates), fold_long("The fitted rates", _table(rates))]
+    scaled = each(evidence.examined, lambda problem: _scale_figure(evidence, problem))
+    if scaled:
+        blocks += [_SCALES, *fold_rest("More step scales", scaled, 2)]
+    return Section("Rates and step sizes" if scaled else "Rates", blocks)
+
+
+_SCALES = Paragraph(
+    ["A step of ", Math("c"), " times the theorem's is judged against the theorem for that step. "],
+    [
+        "For ",
+        Math("D G \\/ sqrt(T)"),
+        " this multiplies the bound by ",
+        Math("(c + 1 \\/ c) \\/ 2"),
+    ],
+    ", which is least at ",
+    Math("c = 1"),
+    "; the step that is best on given data may lie elsewhere.",
+)
+
+
+def _finding(rates: list[Row]) -> Paragraph:
+    text: list[Text] = [
+        ["The rate is the slope of the gap against ", Math("T"), " on logarithmic axes, so "],
+        [Math("1 \\/ sqrt(T)"), " has a slope of −0.5. "],
+    ]
+    fitted = grouped((row for row in rates if is_number(row["slope"])), "solver")
+    if fitted:
+        slopes = (f"{span(column(rows, 'slope'), 2)} for {name}" for name, rows in fitted.items())
+        text.append(f"The fitted slopes are {listed(slopes, 8)}. ")
+    both = [row for row in rates if row["steps_needed"] and row["steps_predicted"]]
+    if factors := [row["steps_predicted"] / row["steps_needed"] for row in both]:
+        text.append(
+            f"To reach the accuracy ε, theory asks for {number(median(factors), 2)} times the steps "
+            f"that were needed, as the median of {counted(len(factors), 'comparison')}."
+        )
+    return Paragraph(text)
+
+
+def _table(rates: list[Row]) -> Table:
+    rows = [
+        [
+            *(row[key] for key in ("problem", "solver", "params", "slope")),
+            span([row["slope_low"], row["slope_high"]]) if is_number(row["slope_low"]) else None,
+            *(row[key] for key in ("epsilon", "steps_needed", "steps_predicted")),
+        ]
+        for row in rates
+    ]
+    columns = ["Problem", "Solver", "Setting", "Slope", "95% interval", "ε", "Needed", "Predicted"]
+    caption = (
+        "Fitted rates, and the steps needed for a gap of ε beside those that the bound predicts. "
+        "No slope is fitted where too few gaps are above the reference's precision."
+    )
+    return Table(caption, columns, rows)
+
+
+def _scale_figure(evidence: Evidence, problem: str) -> Iterator[Block]:
+    series: list[Series] = []
+    shown: list[Curve] = []
+    best = []
+    for name in dict.fromkeys(curve.name for curve in evidence.curves[problem]):
+        own = [c for c in evidence.curves[problem] if c.name == name and not c["control"]]
+        if len(own) < 2 or not (shared := set.intersection(*(set(c.steps) for c in own))):
+            continue
+        steps = max(shared)
+        # The same shape as a curve over the horizon, with one point for each scale.
+        across = Curve([curve.horizons[curve.steps.index(steps)] for curve in own])
+        scales = [runs[0]["step_scale"] for runs in across.horizons]
+        gaps = across.gaps(scales, across["solver"] in evidence.online)
+        series.append(replace(gaps, label=name))
+        series += [across.bounds(scales)] if across.claimed else []
+        shown.append(across)
+        least = min(zip(across.mean("gap"), scales, strict=True))[1]
+        best.append(f"×{number(least)} for {name} (T = {steps:,})")
+    if shown:
+        chart = against(Axis("step, as a multiple of the theorem's", log=True), series, shown)
+        yield Figure(
+            f"step-scale-{problem}",
+            chart,
+            f"Gap against step scale on {problem}. Of those tried, the best is {listed(best)}.",
+        )

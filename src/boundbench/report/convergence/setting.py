@@ -1,0 +1,154 @@
+"""The datasets, the problems and their certified optima."""
+
+from collections.abc import Iterator
+
+from boundbench.experiments.tables import Row
+from boundbench.problems.domains import DOMAINS
+from boundbench.problems.losses import LOSSES
+from boundbench.problems.penalties import PENALTIES
+from boundbench.report.convergence.evidence import Evidence, fold_long
+from boundbench.report.document import Block, Math, Paragraph, Ref, Section, Table, Text
+from boundbench.report.rows import column, where
+from boundbench.report.words import listed, number, percent
+
+
+def section(evidence: Evidence) -> Section:
+    problems = list(evidence.problems.values())
+    blocks = [*_datasets(evidence.tables.get("datasets", []))]
+    if problems:
+        references = where(evidence.tables["references"], rounds=None, variant=None)
+        optima = {row["problem"]: row for row in references}
+        blocks = [
+            _introduction(problems),
+            *blocks,
+            _problems(problems, optima),
+            *_remarks(problems),
+        ]
+    return Section("Data and problems" if problems else "Data", blocks)
+
+
+def _introduction(problems: list[Row]) -> Paragraph:
+    text: list[Text] = ["Each problem minimises a convex ", Math("f"), " over a convex set. "]
+    if any(row["loss"] for row in problems):
+        text += [
+            ["With data, ", Math("f"), " is the mean over the rows ", Math("(x, y)")],
+            [" of a loss at ", Math("z = x dot w"), ", plus any penalty. "],
+        ]
+    return Paragraph(
+        text,
+        ["The optimum ", Math("f^*"), " is bracketed between the value at a feasible point and a "],
+        [
+            "dual bound (",
+            Ref("problems"),
+            "), so no solver is taken at its word. A gap is measured ",
+        ],
+        "from the bracket's lower end, and never flatters a run.",
+    )
+
+
+def _datasets(datasets: list[Row]) -> Iterator[Block]:
+    rows = [
+        [
+            row["data"],
+            _origin(row),
+            row["rows"],
+            row["test_rows"] or None,
+            row["features"],
+            row["labels"],
+            _errors(row["majority_error"], row["majority_test_error"], share=True),
+            row["transformations"] or "none",
+        ]
+        for row in datasets
+    ]
+    columns = ["Data", "Source", "Rows", "Test rows", "Features", "Labels", "Baseline", "Changes"]
+    caption = (
+        "Datasets, with every change made to them. The baseline is the error of always answering "
+        "with the larger class (test error after the slash). Hashes are the start of the SHA-256."
+    )
+    yield fold_long("The datasets", Table(caption, columns, rows))
+
+
+def _origin(dataset: Row) -> str:
+    target = [f"target {dataset['target']}"] if dataset["target"] else []
+    hashes = [
+        f"{word} {dataset[key][:12]}"
+        for word, key in (("hash", "sha256"), ("test hash", "test_sha256"))
+        if dataset[key]
+    ]
+    return "; ".join([dataset["source"], *target, *hashes])
+
+
+def _errors(train: float | None, test: float | None, share: bool) -> str:
+    told = percent if share else number
+    return " / ".join(told(error) for error in (train, test) if error is not None)
+
+
+def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
+    rows = []
+    for row in problems:
+        optimum = optima.get(row["problem"])
+        share = row["loss"] in LOSSES and LOSSES[row["loss"]].classifies
+        rows.append(
+            [
+                row["problem"],
+                row["data"],
+                _objective(row),
+                _domain(row),
+                optimum and number(optimum["lower"], 6),
+                optimum and optimum["upper"] - optimum["lower"],
+                row["constraint_active"],
+                _errors(row["train_error"], row["test_error"], share),
+            ]
+        )
+    columns: list[Text] = ["Problem", "Data", "Objective", "Set", Math("f^*"), "Width"]
+    caption: Text = [
+        [
+            "Problems and their certified optima: ",
+            Math("f^*"),
+            " lies within the stated width above ",
+        ],
+        "the stated value. “Active” says whether the constraint binds there. The error is the "
+        "optimum's: the share misclassified, or the mean squared error (test error after the slash).",
+    ]
+    table = Table(caption, [*columns, "Active", "Error"], rows, key="problems")
+    return fold_long("The problems", table)
+
+
+def _objective(problem: Row) -> Text:
+    """Formulas are looked up by name, never read from a table."""
+    loss, penalty = LOSSES.get(problem["loss"]), PENALTIES.get(problem["penalty"])
+    if problem["objective"] == "tight":
+        return "tight instance"
+    text: list[Text] = [Math(loss.formula) if loss else problem["objective"] or problem["loss"]]
+    if problem["lam"]:
+        term = Math(penalty.formula) if penalty else problem["penalty"]
+        text += [" + ", term, ", ", Math("lambda"), f"\u00a0=\u00a0{number(problem['lam'])}"]
+    if problem["intercept"]:
+        text.append(", intercept")
+    if problem["order"] not in (None, "given"):
+        text.append(f", rows {problem['order']}")
+    return text
+
+
+def _domain(problem: Row) -> Text:
+    domain = DOMAINS.get(problem["domain"])
+    radius = f"\u00a0=\u00a0{number(problem['radius'])}"
+    return [Math(domain.formula) if domain else problem["domain"], ", ", Math("rho"), radius]
+
+
+def _remarks(problems: list[Row]) -> Iterator[Block]:
+    def names(**cells: bool) -> str:
+        return listed(column(where(problems, **cells), "problem"))
+
+    text = []
+    if hindsight := names(radius_auto=True):
+        text.append(
+            f"The radius used hindsight for {hindsight}: it was chosen to hold the unconstrained "
+            "optimum, so the bounds there rest on knowledge that a solver would not have. "
+        )
+    if trivial := names(start_is_optimal=True):
+        text.append(f"The start is already optimal for {trivial}, so a solver has nothing to do. ")
+    if failed := listed(row["problem"] for row in problems if row["error"]):
+        text.append(f"No optimum could be certified for {failed}, so nothing was run there.")
+    if text:
+        yield Paragraph(text)

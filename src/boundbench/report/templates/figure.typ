@@ -1,0 +1,3 @@
+#set document(date: none)
+#set page(width: auto, height: auto, margin: 0pt)
+#image(bytes(json(bytes(sys.inputs.content))), format: "svg", width: 3.25in)

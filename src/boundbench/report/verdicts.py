@@ -1,0 +1,116 @@
+"""The verdict table: in full for the HTML, and condensed for the PDF and for LaTeX."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from boundbench.experiments.tables import Row
+from boundbench.report.document import Table
+from boundbench.report.rows import grouped
+from boundbench.report.words import printable
+
+_LATEX = {
+    **{letter: "\\" + letter for letter in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    "-": "{-}",
+    "\n": " ",
+    "×": r"$\times$",
+}
+
+
+def annotated(verdicts: list[Row]) -> list[Row]:
+    """With the cells that every part of the report reads, and with alarms first."""
+    rows = []
+    for row in verdicts:
+        horizon = re.fullmatch(r"(.*) / T=(\d+)", row["subject"], re.DOTALL)
+        stem, steps = (horizon[1], int(horizon[2])) if horizon else (row["subject"], None)
+        ratio = _ratio(row["measured"], row["bound"])
+        rows.append(
+            row | {"standing": _standing(row), "ratio": ratio, "stem": stem, "steps": steps}
+        )
+    return sorted(rows, key=lambda row: not row["alarming"])
+
+
+def _standing(row: Row) -> str:
+    if row["control"]:
+        return "control survived" if row["alarming"] else "control caught"
+    if row["verdict"] == "holds":
+        return "holds, vacuous" if row["vacuous"] else "holds"
+    if row["verdict"] == "premise_failed":
+        return "fault" if row["fault"] else "premise failed"
+    return row["verdict"]
+
+
+def _ratio(measured: float | None, bound: float | None) -> float | None:
+    if measured is None or bound is None or not bound > 0:
+        return None
+    return ratio if math.isfinite(ratio := measured / bound) else None
+
+
+def nearest(rows: list[Row]) -> Row:
+    """The verdict with the greatest ratio, and not a vacuous one if there is a choice."""
+    return max(rows, key=lambda row: (not row["vacuous"], row["ratio"] or -math.inf))
+
+
+def condensed(verdicts: list[Row]) -> Table:
+    rows = []
+    for (stem, claim, *_), group in grouped(verdicts, "stem", "claim", "verdict", "fault").items():
+        row = nearest(group)
+        numbers = [row[key] for key in ("measured", "bound", "ratio")]
+        rows.append([stem, claim, len(group), *numbers, row["standing"]])
+    return Table(
+        "Verdicts. Horizons with the same outcome share a row, which gives the one with the "
+        "greatest ratio, passing over vacuous ones where it can.",
+        ["Subject", "Claim", "Checks", "Measured", "Bound", "Ratio", "Verdict"],
+        rows,
+    )
+
+
+def linked(verdicts: list[Row], anchors: Mapping[str, str]) -> list[Row]:
+    """Each verdict with the figure that shows it."""
+
+    def link(row: Row) -> str | None:
+        starts = [row["subject"][: cut.start()] for cut in re.finditer(r"[ ,]|$", row["subject"])]
+        names = [*reversed(starts), row["experiment"]]
+        return next((anchors[name] for name in names if name in anchors), None)
+
+    return [
+        {
+            **{key: printable(row[key] or "") for key in ("standing", "subject", "claim", "note")},
+            "numbers": [row[key] for key in ("measured", "bound", "ratio")],
+            "alarming": row["alarming"],
+            "to": link(row),
+        }
+        for row in verdicts
+    ]
+
+
+def latex(table: Table) -> str:
+    header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.columns, *table.rows))
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs, longtable}.",
+            r"{\footnotesize\setlength{\tabcolsep}{3pt}",
+            r"\begin{longtable}{p{0.22\linewidth}p{0.18\linewidth}rrrrl}",
+            rf"\caption{{{_cell(table.caption)}}} \\",
+            *(r"\toprule", header, r"\midrule", r"\endhead"),
+            *rows,
+            *(r"\bottomrule", r"\end{longtable}}", ""),
+        ]
+    )
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return printable(value).translate(str.maketrans(_LATEX))
+    if value is None or not math.isfinite(value):
+        return "--"
+    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{value:.4g}") + "$"
