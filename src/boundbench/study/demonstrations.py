@@ -26,11 +26,11 @@ class SparsitySpec(Section):
 
 
 class LogSumExpSpec(Section):
-    features: OneOrMore[Annotated[Count, Field(ge=2, le=10_000)]] = Field(default=[2, 10, 100])
+    features: OneOrMore[Annotated[Count, Field(ge=2, le=1000)]] = Field(default=[2, 10, 100])
 
 
 class LinearSystemSpec(Section):
-    features: Annotated[Count, Field(ge=2, le=500)] = 10
+    features: Annotated[Count, Field(ge=2, le=200)] = 10
     condition: Annotated[float, Field(ge=1, le=1e6)] = 10
 
 
@@ -40,7 +40,7 @@ class SeparabilitySpec(Section):
 
 
 class ConvexitySpec(Section):
-    features: Annotated[Count, Field(le=100)] = 5
+    features: Annotated[Count, Field(ge=2, le=100)] = 5
 
 
 class KnapsackSpec(Section):

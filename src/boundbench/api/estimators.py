@@ -1,0 +1,232 @@
+"""scikit-learn estimators over `bb.Problem` and `bb.boost`. They keep no training rows."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse.linalg import lsmr
+from scipy.special import expit, log_expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from boundbench.api.boost import best_edge, boost
+from boundbench.api.problem import Problem
+from boundbench.api.solve import solve
+from boundbench.errors import InputError, choose
+from boundbench.problems.inputs import Vector, as_vector
+from boundbench.problems.losses import LOSSES
+from boundbench.reference.bracket import data_of
+from boundbench.reference.certify import certify
+from boundbench.reference.reference import Reference
+
+
+class _Estimator(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+
+    def _tasks(self, X: Any, y: Any, fitting: bool) -> tuple[Any, list[Vector]]:
+        """The rows, and the targets of each problem: one, or one for each class against the rest."""
+        if not fitting:
+            check_is_fitted(self)
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, reset=fitting)
+        if not is_classifier(self):
+            return X, [y]
+        check_classification_targets(y)
+        if fitting:
+            self.classes_ = np.unique(y)
+        if len(self.classes_) < 2:
+            raise InputError("y has only one class; classification needs two or more")
+        if not np.array_equal(np.unique(y), self.classes_):
+            raise InputError(f"y must have the classes that were fitted: {self.classes_.tolist()}")
+        positives = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
+        return X, [np.where(y == label, 1.0, -1.0) for label in positives]
+
+    def _seed(self) -> int:
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+class _Classifier(ClassifierMixin):
+    def decision_function(self, X: Any) -> Any:
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> Any:
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+
+class _Linear(_Estimator):
+    def __init__(
+        self,
+        loss: str,
+        penalty: str,
+        lam: float,
+        domain: str,
+        radius: float | str,
+        intercept: bool,
+        solver: str | None,
+        steps: int,
+        random_state: Any,
+    ) -> None:
+        self.loss, self.penalty, self.lam = loss, penalty, lam
+        self.domain, self.radius, self.intercept = domain, radius, intercept
+        self.solver, self.steps, self.random_state = solver, steps, random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        suited = {k: loss for k, loss in LOSSES.items() if loss.classifies == is_classifier(self)}
+        choose(f"loss of a {type(self).__name__}", self.loss, suited)
+        X, tasks = self._tasks(X, y, fitting=True)
+        points, radii, bounds = [], [], []
+        for target in tasks:
+            problem = self._problem(X, target, sample_weight, self.radius)
+            if self.solver is None:
+                reference = certify(problem)
+                point, bound = _shortest(problem, reference), reference.upper - reference.lower
+            else:
+                run = solve(problem, self.solver, self.steps, self._seed())
+                if run.fault:
+                    raise InputError(f"solver {self.solver} failed: {run.fault}")
+                point, bound = run.point, run.bound
+            points.append(point if self.intercept else np.append(point, 0.0))
+            radii.append(problem.domain.radius)
+            bounds.append(bound)
+        weights = np.array(points) if is_classifier(self) else points[0]
+        self.coef_, self.intercept_ = weights[..., :-1], weights.T[-1]
+        self.radius_, self.bound_ = np.array(radii), max(bounds)
+        return self
+
+    def certified_gap(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """A proved bound on how far the fit lies above the least objective on these rows.
+
+        With more than two classes, the largest over the classes.
+        """
+        X, tasks = self._tasks(X, y, fitting=False)
+        points = np.column_stack([np.atleast_2d(self.coef_), self.intercept_])
+        gaps = []
+        for target, point, radius in zip(tasks, points, self.radius_, strict=True):
+            problem = self._problem(X, target, sample_weight, radius)
+            gaps.append(problem.value(point[: problem.dimension]) - certify(problem).lower)
+        return max(gaps)
+
+    def _problem(self, X: Any, y: Vector, weights: Any, radius: float | str) -> Problem:
+        if weights is not None:
+            weights = as_vector("sample_weight", np.asarray(weights), len(y))
+            if not weights.any():
+                raise InputError("every sample_weight is zero; at least one must be positive")
+            X, y, weights = X[weights != 0], y[weights != 0], weights[weights != 0]
+        return Problem(
+            X,
+            y,
+            loss=self.loss,
+            penalty=self.penalty,
+            lam=None if self.penalty == "none" else self.lam,
+            domain=self.domain,
+            radius=radius,
+            intercept=self.intercept,
+            weights=weights,
+        )
+
+    def _scores(self, X: Any) -> Any:
+        return self._rows(X) @ self.coef_.T + self.intercept_
+
+
+class LinearClassifier(_Classifier, _Linear):
+    """Minimises `bb.Problem`'s objective: to the certified optimum, or by `steps` of a solver."""
+
+    def __init__(
+        self,
+        loss: str = "hinge",
+        *,
+        penalty: str = "squared_l2",
+        lam: float = 1e-3,
+        domain: str = "ball",
+        radius: float | str = "auto",
+        intercept: bool = True,
+        solver: str | None = None,
+        steps: int = 100_000,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(loss, penalty, lam, domain, radius, intercept, solver, steps, random_state)
+
+    @available_if(lambda self: self.loss == "logistic")
+    def predict_proba(self, X: Any) -> Any:
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            return expit(np.column_stack([-scores, scores]))
+        return softmax(log_expit(scores), axis=1)
+
+
+class LinearRegressor(RegressorMixin, _Linear):
+    """As `LinearClassifier`, with no penalty unless asked: it would also shrink the intercept."""
+
+    def __init__(
+        self,
+        loss: str = "squared",
+        *,
+        penalty: str = "none",
+        lam: float = 1e-3,
+        domain: str = "ball",
+        radius: float | str = "auto",
+        intercept: bool = True,
+        solver: str | None = None,
+        steps: int = 100_000,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(loss, penalty, lam, domain, radius, intercept, solver, steps, random_state)
+
+    def predict(self, X: Any) -> Vector:
+        return self._scores(X)
+
+
+class BoostingClassifier(_Classifier, _Estimator):
+    """`bb.boost`. `models_` keeps each round's record, and `bound_` bounds the training error."""
+
+    def __init__(
+        self,
+        algorithm: str = "adaboost",
+        *,
+        rounds: int | str = 100,
+        learner: Any = "stump",
+        gamma: float | str = "auto",
+        random_state: Any = 0,
+    ) -> None:
+        self.algorithm, self.rounds, self.learner, self.gamma = algorithm, rounds, learner, gamma
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, tasks = self._tasks(X, y, fitting=True)
+        settings = self.algorithm, self.rounds, self.learner, self.gamma
+        self.models_ = [boost(X, signs, *settings, seed=self._seed()) for signs in tasks]
+        # A row is misclassified only if one of the votes errs on it.
+        self.bound_ = min(1.0, float(sum(model.bounds[-1] for model in self.models_)))
+        return self
+
+    def certified_gap(self, X: Any, y: Any) -> float:
+        """A proved bound on how far the least margin lies below the best of any vote of stumps."""
+        X, tasks = self._tasks(X, y, fitting=False)
+        return max(
+            float(2 * best_edge(X, signs).upper - np.min(signs * model.decision_function(X)))
+            for signs, model in zip(tasks, self.models_, strict=True)
+        )
+
+    def _scores(self, X: Any) -> Any:
+        X = self._rows(X)
+        return np.column_stack([model.decision_function(X) for model in self.models_])
+
+
+def _shortest(problem: Problem, reference: Reference) -> Vector:
+    """Without a penalty, drop the part of the optimum that no row sees: new rows would see it."""
+    if problem.penalty.lam:
+        return reference.point
+    X = data_of(problem).X
+    point = lsmr(X, X @ reference.point, atol=1e-15, btol=1e-15, maxiter=1000)[0]
+    as_good = problem.value(point) <= reference.upper + 1e-15 * problem.value(problem.start)
+    return point if as_good and problem.domain.contains(point) else reference.point

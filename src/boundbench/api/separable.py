@@ -1,0 +1,92 @@
+"""`bb.separable`: is there a w with y·(x·w) ≥ 1 on every row? Either answer has a witness."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from boundbench.errors import InputError
+from boundbench.problems.inputs import Matrix, Vector, as_matrix, as_signs, with_intercept
+
+NEGLIGIBLE = 1e-9  # a margin, with each column's largest entry and each |w_j| at most 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Separability:
+    """True if the rows are separable.
+
+    Then `witness` is a w, and `measured` its least margin, 1 or more. Otherwise `witness` weighs
+    the rows so that their y·x cancel, which no separator allows, and `measured` is what is left.
+    """
+
+    separable: bool
+    witness: Vector
+    measured: float
+
+    def __bool__(self) -> bool:
+        return self.separable
+
+    def __repr__(self) -> str:
+        if self.separable:
+            return f"separable with margin 1, by a w of norm {np.linalg.norm(self.witness):.4g}"
+        rows = np.count_nonzero(self.witness)
+        return f"not separable: a mean of y·x over {rows} rows cancels to {self.measured:.1e}"
+
+
+def separable(X: Any, y: Any, *, intercept: bool = False, positive: Any = None) -> Separability:
+    """With `intercept`, a column of ones is appended, and a separator's last entry is its bias."""
+    Z = signed_rows(X, y, intercept, positive)
+    scales = _scales(Z)
+    rows, w = np.empty(0, dtype=np.intp), np.zeros(Z.shape[1])
+    while (margins := Z @ w).min() <= 0:
+        # A few rows decide the answer, so the linear program sees only the worst so far.
+        margins[rows] = np.inf
+        worst = np.argsort(margins, kind="stable")[: 200 + len(rows) // 2]
+        known, rows = len(rows), np.union1d(rows, worst)
+        direction, margin, shares = _widest(sparse.csr_array(Z[rows]) / scales)
+        w = direction / scales
+        if margin <= NEGLIGIBLE or len(rows) == known:
+            weights = np.bincount(rows, shares, minlength=Z.shape[0])
+            return Separability(False, weights, witnessed(Z, False, weights))
+    w *= (1 + 1e-6) / margins.min()  # room for rounding
+    return Separability(True, w, witnessed(Z, True, w))
+
+
+def signed_rows(X: Any, y: Any, intercept: bool, positive: Any) -> Matrix:
+    X = as_matrix(X)
+    signs, _ = as_signs(y, X.shape[0], positive)
+    return sparse.diags_array(signs) @ (with_intercept(X) if intercept else X)
+
+
+def witnessed(Z: Matrix, separable: bool, witness: Vector) -> float:
+    """A separator's least margin; or, from row weights, a bound on the widest scaled margin."""
+    if separable:
+        return float(np.min(Z @ witness))
+    weights = np.abs(witness)
+    return (
+        float(np.abs(weights @ Z / _scales(Z)).sum() / weights.sum()) if weights.any() else np.inf
+    )
+
+
+def _scales(Z: Matrix) -> Vector:
+    largest = abs(Z).max(axis=0)
+    largest = largest.toarray() if sparse.issparse(largest) else largest
+    return np.where(largest > 0, largest, 1.0)
+
+
+def _widest(Z: Matrix) -> tuple[Vector, float, Vector]:
+    """Maximise t subject to Z·w ≥ t and |w_j| ≤ 1. The multipliers weigh the rows."""
+    from scipy.optimize import linprog
+
+    rows, features = Z.shape
+    result = linprog(
+        np.append(np.zeros(features), -1.0),
+        A_ub=with_intercept(-sparse.csr_array(Z)),
+        b_ub=np.zeros(rows),
+        bounds=[(-1, 1)] * features + [(None, None)],
+        options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
+    )
+    if not result.success:
+        raise InputError(f"HiGHS could not decide separability ({result.message}); scale the data")
+    return result.x[:-1], result.x[-1], np.maximum(-result.ineqlin.marginals, 0)

@@ -1,0 +1,1 @@
+"""The lecture's smaller claims, each measured."""

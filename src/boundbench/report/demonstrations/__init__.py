@@ -1,0 +1,1 @@
+"""The report on the lecture's smaller claims."""
