@@ -38,6 +38,11 @@ def class_name(concept: str, combine: str, k: int) -> str:
     )
 
 
+def shattered(rows: list[Row]) -> int:
+    """The size of the largest shattered set among one class's rows of the capacity table."""
+    return max((row["points"] for row in rows if row["labelings"] == 2 ** row["points"]), default=0)
+
+
 def _by(tables: Tables, table: str, *keys: str) -> dict[Any, list[Row]]:
     groups = defaultdict(list)
     for row in tables.get(table, []):
@@ -137,10 +142,10 @@ def _capacity(
         "growth bound", worst["labelings"], most(worst), not telling, f"{worst['points']} points"
     )
 
-    shattered = max(row["points"] for row in rows if row["labelings"] == 2 ** row["points"])
+    found = shattered(rows)
     limit = min(filter(None, (rows[0]["vc_bound"], rows[0]["lecture_bound"])))
     largest = max(row["points"] for row in rows)
-    yield verdict("VC dimension bound", shattered, limit, largest <= limit, "largest set shattered")
+    yield verdict("VC dimension bound", found, limit, largest <= limit, "largest set shattered")
 
 
 def recheck(tables: Tables, dataset_of: Callable[[str], Dataset]) -> list[str]:

@@ -117,13 +117,13 @@ class GeneralizationSpec(Section):
 class CapacitySpec(Section):
     """Count the labelings of small point sets, and search for shattered ones."""
 
-    concept: OneOrMore[Literal["halfspace", "stump"]] = ["halfspace", "stump"]
-    combine: OneOrMore[Literal["and", "majority"]] = ["and", "majority"]
+    concept: OneOrMore[Literal["halfspace", "stump"]] = Field(["halfspace", "stump"])
+    combine: OneOrMore[Literal["and", "majority"]] = Field(["and", "majority"])
     k: OneOrMore[Annotated[Count, Field(le=15)]] = Field(
         [1, 2, 3], description="How many concepts to combine. Majorities take the odd values."
     )
     features: Annotated[Count, Field(le=10)] = 2
-    points: Annotated[Count, Field(le=20)] = Field(12, description="The largest set to count.")
+    points: Annotated[Count, Field(le=20)] = Field(16, description="The largest set to count.")
     trials: Annotated[Count, Field(le=10**6)] = Field(200, description="Sets tried at each size.")
 
     def classes(self) -> list[tuple[str, str, int]]:

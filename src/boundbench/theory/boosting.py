@@ -33,7 +33,7 @@ def log_multiplier(gamma: float) -> float:
     return 2 * math.atanh(2 * gamma)
 
 
-def rounds_needed(rows: int, gamma: float) -> int:
+def rounds_needed(rows: float, gamma: float) -> int:
     """T₀, the first T with n(1−4γ²)^(T/2) < 1. From there on no row is misclassified."""
     return 1 if gamma >= 0.5 else int(2 * math.log(rows) / -math.log1p(-4 * gamma**2)) + 1
 

@@ -8,7 +8,8 @@ from boundbench.theory import vc
 
 @dataclass(frozen=True)
 class Concepts:
-    """Halfspaces, or a vote of `rounds` stumps: plain under `majority`, else weighted."""
+    """A class: `halfspace`; `boosted_stumps`, a vote of `rounds` stumps that is plain under
+    `majority` and else weighted; or `any` class whose VC dimension is `features`."""
 
     model: str
     features: int
@@ -18,6 +19,8 @@ class Concepts:
 
     def log_labelings(self, points: int) -> float:
         """ln Γ(n). On the cube, n may be as large as one likes."""
+        if self.model == "any":
+            return vc.log_sauer(self.features, points)
         if self.model == "halfspace":
             return math.log(2) + vc.log_sauer(self.features, points - 1)
         rounds = self.rounds or 1

@@ -12,6 +12,13 @@ import numpy as np
 Growth = Callable[[int], int]  # n ↦ at most this many labelings of n points
 
 
+def log_binomial(n: int, k: int) -> float:
+    k = min(k, n - k)
+    if n < 1e6 * k:  # beyond this the difference of two lgammas loses its digits
+        return math.lgamma(n + 1) - math.lgamma(n - k + 1) - math.lgamma(k + 1)
+    return k * math.log(n - (k - 1) / 2) - math.lgamma(k + 1) if k else 0.0  # 1e-13 high at most
+
+
 def sauer(vc: int, points: int) -> int:
     """Φ_v(n) = Σ_{i≤v} C(n, i), the most labelings that a class of VC dimension v can have."""
     return sum(math.comb(points, size) for size in range(min(vc, points) + 1))
@@ -20,9 +27,10 @@ def sauer(vc: int, points: int) -> int:
 def log_sauer(vc: int, points: int) -> float:
     if vc >= points:
         return points * math.log(2)
-    sizes = np.arange(1.0, vc + 1)
-    log_binomials = np.cumsum(np.log((float(points) - sizes + 1) / sizes))
-    return float(np.logaddexp.reduce(log_binomials, initial=0.0))
+    # Down from C(n, v) each term is a known share of the last, and the far ones add nothing.
+    sizes = vc - np.arange(min(vc, max(0, vc - points // 2) + 10**5), dtype=float)
+    log_shares = np.cumsum(np.log(sizes / (float(points) - sizes + 1)))
+    return log_binomial(points, vc) + float(np.logaddexp.reduce(log_shares, initial=0.0))
 
 
 def cover(features: int, points: int, bias: bool = True) -> int:
@@ -46,10 +54,7 @@ def multisets(concepts: int, k: int) -> int:
 
 
 def log_multisets(concepts: int, k: int) -> float:
-    fewer, more = sorted((k, concepts - 1))
-    if more < 1e6 * fewer:  # beyond this the difference of two lgammas loses its digits
-        return math.lgamma(more + fewer + 1) - math.lgamma(more + 1) - math.lgamma(fewer + 1)
-    return fewer * math.log(more + (fewer + 1) / 2) - math.lgamma(fewer + 1)  # at most 1e-13 high
+    return log_binomial(concepts + k - 1, k)
 
 
 def counting_vc(growth: Growth) -> int:

@@ -1,0 +1,84 @@
+"""Capacity: labelings counted on small point sets, beside the bounds."""
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Theorem
+from boundbench.report.rows import column, grouped, where
+from boundbench.report.words import counted
+from boundbench.results.judge_learning import class_name, shattered
+
+THEOREM = Theorem(
+    "Sauer's lemma, and combinations",
+    "A class of VC dimension v gives n points at most Φ labelings, so a fixed Boolean function of "
+    "k of its concepts gives at most Φᵏ. For v ≥ 2 that limits the size of a shattered set:",
+    Math('Phi = sum_(i <= v) binom(n, i), quad "VC" <= 2 k v log_2 (k v).'),
+    [
+        "An AND or a majority ignores the order of its concepts. If one concept has Γ labelings, "
+        "it therefore has at most ",
+        Math("binom(Gamma + k - 1, k)"),
+        ". The counting bound is the last n before that falls below 2ⁿ; for a single concept it "
+        "is v itself.",
+    ],
+    "Sauer 1972; Cover 1965",
+)
+
+
+def section(tables: Tables) -> Section:
+    blocks: list[Block] = [THEOREM]
+    for name, rows in grouped(tables["capacity"], "experiment").items():
+        classes = {
+            class_name(*key): own for key, own in grouped(rows, "concept", "combine", "k").items()
+        }
+        sizes = {
+            label: [shattered(own), own[0]["vc_bound"], own[0]["lecture_bound"]]
+            for label, own in classes.items()
+        }
+        blocks += [
+            _story(name, rows),
+            *(_growth(name, concept, own) for concept, own in grouped(rows, "concept").items()),
+            _dimensions(name, sizes),
+            Table(
+                f"{name}: the VC dimension is at least the size found, and at most either bound.",
+                ["Class", "Shattered set found", "Counting bound", Math("2 k v log_2 (k v)")],
+                [[label, *found] for label, found in sizes.items()],
+            ),
+        ]
+    return Section("VC dimension", blocks)
+
+
+def _story(name: str, rows: list[Row]) -> Paragraph:
+    text = (
+        f"{name}: sets of up to {counted(max(column(rows, 'points')), 'point')} in "
+        f"{counted(rows[0]['features'], 'dimension')}. Each count is of labelings that explicit "
+        "concepts give to one set, the best that a search found; capacity.csv keeps that set."
+    )
+    if alone := where(rows, concept="halfspace", k=1):
+        equal = sum(row["labelings"] == row["labelings_bound"] for row in alone)
+        text += f" Halfspaces reach Cover's count at {equal} of {counted(len(alone), 'size')}."
+    return Paragraph(text)
+
+
+def _growth(name: str, concept: str, rows: list[Row]) -> Figure:
+    series = []
+    for look, ((combine, k), own) in enumerate(grouped(rows, "combine", "k").items()):
+        label, x = class_name(concept, combine, k), column(own, "points")
+        series.append(Series(label, x, column(own, "labelings"), look=look))
+        if k == 1:
+            series.append(Series("Sauer's Φ", x, column(own, "sauer"), "bound", look))
+        elif any(row["sauer"] < 2 ** row["points"] for row in own):
+            series.append(Series(f"Φ to the power {k}", x, column(own, "sauer"), "bound", look))
+    series.append(Series("all 2ⁿ", x, [2**n for n in x], "bound", None))
+    chart = Chart(Axis("points n"), Axis("labelings", log=True), series)
+    caption = f"{name}: the most labelings found for {concept}s. A set on the line 2ⁿ is shattered."
+    return Figure(f"capacity-{name}.{concept}", chart, caption, [name])
+
+
+def _dimensions(name: str, sizes: dict[str, list[float]]) -> Figure:
+    labels = ("shattered set found", "counting bound", "2kv·log₂(kv)")
+    series = [
+        Series(label, [found[at] for found in sizes.values()], range(len(sizes)), "points", at)
+        for at, label in enumerate(labels)
+    ]
+    chart = Chart(Axis("points", log=True), Axis("", names=list(sizes)), series[::-1])
+    caption = f"{name}: the largest shattered set found, and two bounds on it."
+    return Figure(f"capacity-{name}.shattered", chart, caption)

@@ -1,0 +1,148 @@
+"""Generalisation: true error against sample size, and the samples needed."""
+
+from statistics import mean
+
+from boundbench.experiments.tables import Row, Tables
+from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.document import (
+    Block,
+    Details,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    Theorem,
+)
+from boundbench.report.rows import column, grouped
+from boundbench.report.words import counted, number, percent, span
+
+SHOWN = 6  # experiments; further ones are folded away
+
+THEOREM = Theorem(
+    "Generalisation",
+    "Let a class, fixed beforehand, give n points at most Γ(n) labelings. With probability 1 − δ "
+    "over n independent rows, each hypothesis with no training error obeys the first, realisable "
+    "bound; with probability 1 − δ, each hypothesis obeys the second, agnostic one:",
+    Math(
+        '"error" &<= 2/n (log_2 Gamma(2n) + log_2 (2 \\/ delta)), \\ '
+        '"error" &<= "training error" + sqrt((2 ln Gamma(n)) / n) + sqrt(ln(1 \\/ delta) / (2n)).'
+    ),
+    [
+        "Halfspaces have ",
+        Math("Gamma(n) = 2 sum_(i <= d) binom(n - 1, i)"),
+        ". Stumps have ",
+        Math("s = 2 + 2d(n - 1)"),
+        " labelings, a majority of T of them ",
+        Math("binom(s + T - 1, T)"),
+        ", and a weighted vote ",
+        Math("sum_(i <= T) binom(n, i)"),
+        " times that. On {0,1}ᵈ the class H is finite, and with ",
+        Math("c = (ln abs(H) + ln(1 \\/ delta)) \\/ n"),
+        " the bounds c and training error + √(c/2) are used where they are smaller. δ is halved, "
+        "since the training error chooses between the two bounds, and divided by T(T + 1) where "
+        "the sample chose T.",
+    ],
+    "Blumer, Ehrenfeucht, Haussler and Warmuth 1989; Mohri, Rostamizadeh and Talwalkar 2012",
+)
+
+
+def section(tables: Tables) -> Section:
+    experiments = {
+        name: grouped(rows, "size")
+        for name, rows in grouped(tables["generalization"], "experiment").items()
+    }
+    named = list(experiments.items())
+    shown, folded = (
+        [*(_story(*item) for item in part), *(_errors(*item) for item in part)]
+        for part in (named[:SHOWN], named[SHOWN:])
+    )
+    blocks: list[Block] = [THEOREM, *shown, Details("Further generalisation studies", folded)]
+    if samples := tables.get("samples"):
+        blocks.append(_samples(samples))
+    return Section("Generalisation", blocks)
+
+
+def _story(name: str, by_size: dict[int, list[Row]]) -> Paragraph:
+    size = max(by_size)
+    run = max(by_size[size], key=lambda row: row["test_error"])
+    model = "halfspaces" if run["model"] == "halfspace" else f"stumps boosted by {run['algorithm']}"
+    space = "{0,1}ᵈ" if run["finite"] else "ℝᵈ"
+    telling = [n for n, rows in by_size.items() if max(column(rows, "bound")) < 0.5]
+    return Paragraph(
+        f"{name}: {model} on {run['data']}, in {space} with d = {run['features']}. ",
+        f"At n = {size:,}, the worst of {counted(len(by_size[size]), 'run')} has a training error ",
+        f"of {number(run['train_error'])} and a test error of {number(run['test_error'])} on ",
+        f"{run['test_rows']:,} rows ({percent(1 - run['delta'])} interval ",
+        f"{span([run['test_low'], run['test_high']])}), beside a bound of {number(run['bound'])}. ",
+        f"Of the sizes tried, the bound first falls below ½ at n = {min(telling):,}."
+        if telling
+        else "The bound is vacuous at every size tried: it takes more rows to fall below ½.",
+    )
+
+
+def _errors(name: str, by_size: dict[int, list[Row]]) -> Figure:
+    sizes = list(by_size)
+
+    def means(key: str) -> tuple[list[int], list[float]]:
+        cells = {n: [row[key] for row in by_size[n] if row[key] is not None] for n in sizes}
+        known = [n for n in sizes if cells[n]]
+        return known, [mean(cells[n]) for n in known]
+
+    low = [min(column(by_size[n], "test_low")) for n in sizes]
+    high = [max(column(by_size[n], "test_high")) for n in sizes]
+    kind = "bound" if len(sizes) > 1 else "points"
+    top = max(1.0, *means("agnostic_bound")[1], *means("realizable_bound")[1])
+    ends = [sizes[0], sizes[-1]]
+    series = [
+        Series("vacuous: ½ or more", ends, [0.5] * 2, "bound", None, ([0.5] * 2, [top] * 2)),
+        Series("test error", *means("test_error"), band=(low, high)),
+        Series("realisable bound", *means("realizable_bound"), kind, 1),
+        Series("agnostic bound", *means("agnostic_bound"), kind, 2),
+    ]
+    floor = 0.1 / (by_size[sizes[0]][0]["test_rows"] * len(by_size[sizes[0]]))
+    axes = Axis("training rows n", log=True), Axis("error", log=True)
+    chart = Chart(*axes, [one for one in series if one.x], floor, "no test error")
+    caption = (
+        f"{name}: means over the runs. The band covers every run's interval for its true error."
+    )
+    return Figure(f"generalization-{name}", chart, caption, [name])
+
+
+def _samples(rows: list[Row]) -> Section:
+    ratios = [
+        row["predicted"] / row["measured"] for row in rows if row["measured"] and row["predicted"]
+    ]
+    text: list[Text] = [
+        "Predicted is the size at which the realisable bound reaches ε. Measured is the first size, "
+        "in steps of √2, at which every run has a test error of at most ε. The bound covers the "
+        "worst distribution and the worst hypothesis that fits",
+        f", and here it asks for {span(ratios, 2)} times the rows measured." if ratios else ".",
+    ]
+    keys = ("experiment", "epsilon", "features", "gamma", "measured", "predicted")
+    table = Table(
+        "Rows needed for a true error of ε.",
+        ["Study", "ε", "d", "γ", "Measured", "Predicted"],
+        [[row[key] for key in keys] for row in rows],
+    )
+    figures = [_needed(name, own) for name, own in grouped(rows, "experiment").items() if own[1:]]
+    return Section("Samples needed", [Paragraph(*text), table, *figures])
+
+
+def _needed(name: str, rows: list[Row]) -> Figure:
+    by_dimension = len(set(column(rows, "features"))) > 1
+    along, across = ("features", "gamma") if by_dimension else ("gamma", "features")
+    series = []
+    for look, (value, own) in enumerate(grouped(rows, across).items()):
+        setting = f", {'γ' if by_dimension else 'd'} = {number(value)}" if value else ""
+        for key in ("measured", "predicted"):
+            known = sorted((row for row in own if row[key]), key=lambda row: row[along])
+            points = column(known, along), column(known, key)
+            series.append(
+                Series(key + setting, *points, "line" if key == "measured" else "bound", look)
+            )
+    x = Axis("features d" if by_dimension else "edge γ", log=True)
+    chart = Chart(x, Axis("rows needed", log=True), series)
+    caption = f"{name}: rows needed for a true error of {number(rows[0]['epsilon'])}."
+    return Figure(f"samples-{name}", chart, caption)
