@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from statistics import median
 
 from boundbench.experiments.tables import Row, Tables
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.document import Block, Figure, Paragraph, Strong, Text
+from boundbench.report.document import Block, Code, Figure, Paragraph, Strong, Text
 from boundbench.report.rows import column, grouped, where
-from boundbench.report.words import counted, listed, number, percent, shortened
+from boundbench.report.words import counted, joined, listed, number, percent, shortened
 
 LEAST_RATIO = 1e-6  # further left, the headline figure would have no room for what matters
 MOST_ROWS = 20
@@ -24,10 +25,11 @@ def answer(tables: Tables) -> list[Block]:
         if "bound" in row["claim"].split() and row["ratio"] is not None
         if row["verdict"] != "premise_failed"
     ]
+    held = where(bounds, standing="holds")
     paragraphs = [
-        _tally(claims),
+        [Strong(tally(claims)), *_caveats(claims)],
         _alarms(claims),
-        _extremes(where(bounds, standing="holds")),
+        [*_extremes(held), *_typical(held, tables.get("problems", []))],
         [*_controls(controls), *_false_alarms(claims)],
     ]
     blocks: list[Block] = [Paragraph(text) for text in map(list, paragraphs) if text]
@@ -35,19 +37,23 @@ def answer(tables: Tables) -> list[Block]:
     return blocks + ([_headline(shown, tables.get("sweeps", []))] if shown else [])
 
 
-def _tally(claims: list[Row]) -> Iterator[Text]:
+def tally(verdicts: list[Row]) -> str:
+    claims = where(verdicts, control=False)
     found = Counter(column(claims, "verdict"))
 
     def share(outcome: str, one: str, many: str) -> str:
         return f"{number(found[outcome] or 'none')} {many if found[outcome] > 1 else one}"
 
-    yield Strong(
+    return (
         f"Of {counted(len(claims), 'claim')} checked, {share('holds', 'holds', 'hold')}, "
         f"{share('refuted', 'is', 'are')} refuted and {share('inconclusive', 'is', 'are')} "
         "inconclusive."
     )
-    if found["premise_failed"]:
-        yield f" For {found['premise_failed']:,}, a premise failed, so the theorem does not apply."
+
+
+def _caveats(claims: list[Row]) -> Iterator[Text]:
+    if unfounded := len(where(claims, verdict="premise_failed")):
+        yield f" For the other {unfounded:,} a premise failed, so the theorem does not apply."
     if vacuous := len(where(claims, standing="holds, vacuous")):
         yield (
             f" Of those that hold, {vacuous:,} {'are' if vacuous > 1 else 'is'} vacuous: doing "
@@ -56,24 +62,37 @@ def _tally(claims: list[Row]) -> Iterator[Text]:
 
 
 def _alarms(claims: list[Row]) -> Iterator[Text]:
-    for standing, word in ("refuted", "Refuted: "), ("fault", "Faults: "):
-        if rows := where(claims, standing=standing):
-            names = (f"{shortened(row['stem'], 60)} ({row['claim']})" for row in rows)
-            yield [Strong(word), listed(names, most=4), ". "]
+    if refuted := grouped(where(claims, standing="refuted"), "stem", "claim"):
+        names = ([f"the {claim} for ", Code(shortened(stem, 60))] for stem, claim in refuted)
+        yield [Strong("Refuted: "), joined(names, most=4), ". "]
+    if faulty := grouped(where(claims, standing="fault"), "stem"):
+        yield [Strong("Faulty: "), joined((Code(shortened(stem, 60)) for stem in faulty), 4), "."]
 
 
 def _extremes(held: list[Row]) -> Iterator[Text]:
-    def told(row: Row) -> str:
-        return (
-            f"the {row['claim']} for {row['subject']}, where the measurement is "
-            f"{percent(row['ratio'])} of the bound"
-        )
+    def told(row: Row) -> Text:
+        subject = Code(shortened(row["subject"], 70))
+        return [
+            f"the {row['claim']} for ",
+            subject,
+            f", measured at {percent(row['ratio'])} of it.",
+        ]
 
     ranked = sorted((row for row in held if row["ratio"] > 0), key=lambda row: row["ratio"])
     if ranked:
-        yield f"Among the bounds that hold and say something, the tightest is {told(ranked[-1])}."
+        yield ["Of the bounds that hold and say something, the tightest is ", told(ranked[-1])]
     if len(ranked) > 1:
-        yield f" The loosest with a positive measurement is {told(ranked[0])}."
+        yield [" The loosest with a positive measurement is ", told(ranked[0])]
+
+
+def _typical(held: list[Row], problems: list[Row]) -> Iterator[Text]:
+    ordinary = {row["problem"] for row in problems if row["objective"] != "tight"}
+    ratios = [row["ratio"] for row in held if row["steps"] and row["experiment"] in ordinary]
+    if len(ratios) > 2:
+        yield (
+            f" On {'ordinary' if len(ordinary) < len(problems) else 'these'} problems, the median "
+            f"gap or regret among them is {percent(median(ratios))} of its bound."
+        )
 
 
 def _controls(controls: list[Row]) -> Iterator[Text]:
@@ -82,8 +101,8 @@ def _controls(controls: list[Row]) -> Iterator[Text]:
         yield f" ({listed(column(survivors, 'stem'), 3)}), so a wrong algorithm could pass here. "
     elif controls:
         yield (
-            f"Controls are wrong on purpose, to show that the checks can fail: {len(controls):,} "
-            f"of {len(controls):,} met with refutation. "
+            "The checks can fail: the controls, which are wrong on purpose, were refuted in "
+            f"{len(controls):,} of {counted(len(controls), 'check')}. "
         )
 
 

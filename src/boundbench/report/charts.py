@@ -7,6 +7,8 @@ from typing import Literal
 
 from boundbench.report.words import number
 
+CLASSICS = ("gd", "ogd", "sgd")  # these solvers come first, and look the same in every report
+
 Kind = Literal[
     "line",  # a measurement: solid, and marked at each point if there are few
     "second",  # another measurement of the same thing: dotted, with hollow marks

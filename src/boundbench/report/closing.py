@@ -1,4 +1,4 @@
-"""The end of the report: every verdict, how verdicts are reached, and where the numbers came from."""
+"""The end of the report: every verdict, the study file, and the provenance."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from boundbench.report.document import (
     Table,
     VerdictTable,
 )
-from boundbench.report.rows import column, grouped
+from boundbench.report.rows import column
 from boundbench.report.verdicts import condensed
 from boundbench.report.words import number
 from boundbench.theory.verdicts import TOLERANCE
@@ -39,9 +39,10 @@ def verdict_section(verdicts: list[Row]) -> Section:
     if not verdicts:
         return Section("Verdicts", [])
     standings = [name for name in MEANINGS if name in column(verdicts, "standing")]
+    counts = Counter((row["claim"], row["standing"]) for row in verdicts)
     tallies = [
-        [claim, *(Counter(column(rows, "standing"))[name] for name in standings)]
-        for claim, rows in grouped(verdicts, "claim").items()
+        [claim, *(counts[claim, name] or "" for name in standings)]
+        for claim in dict.fromkeys(column(verdicts, "claim"))
     ]
     table = condensed(verdicts)
     meanings = [[Strong(name.capitalize() + ". "), MEANINGS[name], " "] for name in standings]

@@ -21,7 +21,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.textpath import text_to_path
 
-from boundbench.report.charts import Chart, Series
+from boundbench.report.charts import CLASSICS, Chart, Series
 from boundbench.report.scales import Scale, fit_scale
 from boundbench.report.words import printable, shortened
 
@@ -30,7 +30,6 @@ WIDTH, PLOT_HEIGHT, ROW_HEIGHT, FONT_SIZE = 234, 124, 12, 7  # points; 234 is 3.
 COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933"]
 MARKERS = "os^Dv<>"  # seven against eight colours, so that 56 pairs differ
 GREY = "#555555"
-CLASSIC_SOLVERS = ("gd", "ogd", "sgd")
 
 STYLE: dict[str, Any] = {
     "font.size": FONT_SIZE,
@@ -64,8 +63,8 @@ KINDS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+def _styled(*base: str) -> Iterator[None]:
+    with matplotlib.style.context([*base, STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts supply it
         yield
 
@@ -84,9 +83,9 @@ class Drawing(Figure):
 
 
 def solver_looks(charts: Iterable[Chart]) -> dict[str, int]:
-    """A place in the palette for each solver; the three classics have theirs in every report."""
+    """A place in the palette for each solver."""
     names = {s.look for chart in charts for s in chart.series if isinstance(s.look, str)}
-    ordered = [*CLASSIC_SOLVERS, *sorted(names.difference(CLASSIC_SOLVERS))]
+    ordered = [*CLASSICS, *sorted(names.difference(CLASSICS))]
     return {name: place for place, name in enumerate(ordered)}
 
 
@@ -97,7 +96,10 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
     bars = [0.0] * any(series.kind == "bars" for series in chart.series)
     across = fit_scale(chart.x, xs + bars)
     up = fit_scale(chart.y, ys + bars + [floor / 1.5] * bool(floor))
-    with _styled():
+    if floor > chart.floor:  # zeros stand at a made-up height, which no tick may name
+        ticks = {at: label for at, label in zip(up.ticks, up.labels, strict=True) if at > 3 * floor}
+        up = up._replace(ticks=[floor, *ticks], labels=["0", *ticks.values()])
+    with _styled("default"):
         figure = Drawing(dpi=144)
         axes = figure.add_axes((0, 0, 1, 1))
         _set_axes(axes, chart, across, up)
@@ -125,7 +127,7 @@ def _on_floor(chart: Chart) -> tuple[Chart, float]:
     least = min((y for y in values if y > chart.floor), default=max(chart.floor * 30, 1e-15))
     if chart.floor < least / 100 and not any(y <= chart.floor for y in values):
         return chart, 0.0
-    floor = chart.floor or least / 10
+    floor = chart.floor or least / 20
 
     def lifted(series: Series) -> Series:
         y, *band = (np.maximum(part, floor).tolist() for part in (series.y, *(series.band or ())))
@@ -208,7 +210,7 @@ def _arrange(
     left = max(map(_width, up.labels), default=0) + 8 + 12 * bool(chart.y.label)
     right = max(4, _width(across.labels[-1]) / 2 if across.labels else 0)
     bottom = 16 + 11 * bool(chart.x.label)
-    tall = max(ROW_HEIGHT * len(chart.y.names), 60) if chart.y.names else PLOT_HEIGHT
+    tall = max(ROW_HEIGHT * len(chart.y.names), 84) if chart.y.names else PLOT_HEIGHT
     tall = max(tall, _width(chart.y.label))
     wide, height = WIDTH - left - right, bottom + tall + legend + 5
     figure.set_size_inches(WIDTH / 72, height / 72)

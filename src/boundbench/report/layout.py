@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from boundbench.report import document as doc
 from boundbench.report.drawing import draw, solver_looks
-from boundbench.report.words import number, printable
+from boundbench.report.words import LEVEL, RAISED, number, printable
 
 Node: TypeAlias = dict[str, Any]
 
@@ -61,7 +61,7 @@ class Layout:
                 return [{"type": "link", "text": self._keys[key], "to": anchor(self._keys[key])}]
             case [*parts]:
                 return [node for part in parts if part is not None for node in self.text(part)]
-        return [printable(number(text))]  # type: ignore[arg-type]
+        return _with_exponents(printable(number(text)))  # type: ignore[arg-type]
 
     def _blocks(self, blocks: Iterable[doc.Block]) -> list[Node]:
         nodes: list[Node] = []
@@ -108,7 +108,10 @@ class Layout:
         columns = zip(table.columns, *table.rows, strict=True)
         kept = [cells for cells in columns if any(c not in (None, "") for c in cells[1:])]
         header, *rows = ([self.text(cell) for cell in row] for row in zip(*kept, strict=True))
-        numeric = [any(map(_is_number, cells[1:])) for cells in kept]
+        numeric = [
+            2 * sum(map(_is_number, cells[1:])) > len(list(filter(None, cells[1:])))
+            for cells in kept
+        ]
         return self._captioned(table) | {"columns": header, "rows": rows, "numeric": numeric}
 
 
@@ -116,9 +119,18 @@ def anchor(label: str) -> str:
     return label.lower().replace(" ", "-")
 
 
+def _with_exponents(text: str) -> list[str | Node]:
+    """Unicode's raised digits are too small and uneven in most text fonts."""
+    lowered = str.maketrans(RAISED, LEVEL.replace("-", "−"))
+    return [
+        {"type": "exponent", "text": part.translate(lowered)} if place % 2 else part
+        for place, part in enumerate(re.split(f"(?<=10)([{RAISED}]+)", text))
+    ]
+
+
 def _is_number(cell: doc.Text) -> bool:
     if isinstance(cell, str):
-        return bool(re.fullmatch(r"−?\d\S*%", cell))
+        return bool(re.fullmatch(rf"−?\d([\d.,×%−/ {RAISED}]|to)*", cell))
     return isinstance(cell, Real) and not isinstance(cell, bool)
 
 

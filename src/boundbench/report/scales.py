@@ -35,7 +35,7 @@ def fit_scale(axis: Axis, values: Sequence[float]) -> Scale:
 def _linear(low: float, high: float, whole: bool) -> Scale:
     room = 0.05 * (high - low or abs(high) or 1)
     limits = (low - room, high + room)
-    locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole and high - low > 1)
+    locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole and high - low > 1)
     ticks = [float(t) for t in locator.tick_values(*limits) if limits[0] <= t <= limits[1]]
     return Scale("linear", limits, ticks, [number(t, 6) for t in ticks], {})
 

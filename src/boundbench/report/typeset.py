@@ -15,7 +15,7 @@ FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 
 class Typesetter:
     def __init__(self, text: str) -> None:
-        """Bundled fonts give the same bytes anywhere; the system's join only if `text` needs them."""
+        """Bundled fonts give the same bytes anywhere. The system's join if `text` needs them."""
         bundled = get_font(FONTS / "DejaVuSans.ttf").get_charmap()
         lacking = any(ord(letter) not in bundled for letter in set(text) if not letter.isspace())
         self._fonts = typst.Fonts(include_system_fonts=lacking, font_paths=[FONTS])

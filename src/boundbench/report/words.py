@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Iterable
 from numbers import Integral
+from typing import TypeVar
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+Item = TypeVar("Item")
+
+LEVEL, RAISED = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 def power(exponent: int) -> str:
-    return "10" + str(exponent).translate(_RAISED)
+    return "10" + str(exponent).translate(str.maketrans(LEVEL, RAISED))
 
 
 def number(value: str | float | None, digits: int = 3) -> str:
@@ -46,12 +49,17 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def joined(items: Iterable[Item], most: int = 6) -> list[Item | str]:
+    """The parts of "a, b and c", or of "a, b and 198 more"."""
+    shown: list[Item | str] = list(items)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    parts = [part for item in shown for part in (", ", item)][1:]
+    return [*parts[:-2], " and ", parts[-1]] if len(shown) > 1 else parts
+
+
 def listed(names: Iterable[str], most: int = 6) -> str:
-    """Such as "a, b and c", or "a, b and 198 more"."""
-    items = list(dict.fromkeys(names))
-    if len(items) > most:
-        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return "".join(joined(dict.fromkeys(names), most))
 
 
 def shortened(text: str, most: int) -> str:

@@ -9,9 +9,9 @@ from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.convergence.curves import Curve, against, gap_chart
 from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Figure, Paragraph, Section, Strong, Table, Text
+from boundbench.report.document import Block, Code, Figure, Paragraph, Section, Strong, Table, Text
 from boundbench.report.rows import column, grouped, where
-from boundbench.report.words import counted, listed, number, percent
+from boundbench.report.words import counted, joined, number, percent
 
 TOLERANCE = 0.01  # of the best progress that any solver made, as in Moré and Wild's profiles
 MOST_SETTINGS = 8
@@ -34,25 +34,30 @@ def section(evidence: Evidence) -> Section:
 _COST = Paragraph(
     "Steps are not a fair measure, since a full gradient reads every row and a sampled one reads "
     "one. Cost is therefore counted in gradients of single rows, and in seconds with compilation "
-    "left out. Online solvers are not ranked here, as regret is not a gap."
+    "left out; a run that took longer than one with more steps is not drawn."
 )
 
 
 def _cost_figures(shown: list[Curve], timings: dict[tuple, list[Row]]) -> Iterator[Block]:
     problem = shown[0]["problem"]
-    if counted_ := [curve for curve in shown if _costs(curve)]:
-        series = [curve.gaps(_costs(curve)) for curve in counted_]
-        chart = against(Axis("gradients of single rows", log=True), series, counted_)
-        yield Figure(f"cost-{problem}", chart, f"Gap against cost on {problem}.{_leader(series)}")
+    if costed := [curve for curve in shown if _costs(curve)]:
+        series = [curve.gaps(_costs(curve)) for curve in costed]
+        chart = against(Axis("gradients of single rows", log=True), series, costed)
+        yield Figure(
+            f"cost-{problem}", chart, ["Gap against cost on ", Code(problem), ".", _leader(series)]
+        )
     series = []
     for curve in shown:
         keys = [tuple(runs[0][key] for key in _RUN) for runs in curve.horizons]
         if all(key in timings for key in keys):
             seconds = [max(median(column(timings[key], "seconds")), 1e-7) for key in keys]
-            series.append(curve.gaps(seconds))
+            # A run that took longer than one with more steps was disturbed, and is left out.
+            kept = [at for at, time in enumerate(seconds) if time == min(seconds[at:])]
+            steady = Curve([curve.horizons[at] for at in kept])
+            series.append(steady.gaps([seconds[at] for at in kept]))
     if series:
         chart = against(Axis("seconds", log=True), series, shown)
-        caption = f"Gap against the median time of a run on {problem}.{_leader(series)}"
+        caption = ["Gap against a run's median time on ", Code(problem), ".", _leader(series)]
         yield Figure(f"seconds-{problem}", chart, caption)
 
 
@@ -62,14 +67,14 @@ def _costs(curve: Curve) -> list[float]:
     return curve.mean("row_gradients") if known else []
 
 
-def _leader(series: list[Series]) -> str:
+def _leader(series: list[Series]) -> Text:
     """Who gets first to a gap that all of them reach."""
     target = max(min(one.y) for one in series)
     first = [min(x for x, y in zip(s.x, s.y, strict=True) if y <= target) for s in series]
-    leaders = [s.label for s, cost in zip(series, first, strict=True) if cost == min(first)]
+    leaders = [Code(s.label) for s, cost in zip(series, first, strict=True) if cost == min(first)]
     if len(leaders) == len(series):
         return ""
-    return f" The cheapest run with a gap of at most {number(target)} is by {listed(leaders)}."
+    return [f" All reach a gap of {number(target)}, and ", joined(leaders), " most cheaply."]
 
 
 def _profile(evidence: Evidence) -> Iterator[Block]:
@@ -88,7 +93,7 @@ def _profile(evidence: Evidence) -> Iterator[Block]:
         ends = sorted({1.0, 2 * max(finite), *(factor for factor in own if factor < math.inf)})
         shares = [sum(factor <= end for factor in own) / len(own) for end in ends]
         series.append(Series(solver, ends, shares, "steps", solver))
-    wins = (f"{s.label} on {percent(s.y[0])}" for s in series if s.y[0])
+    wins = ([Code(s.label), f" on {round(s.y[0] * len(contests))}"] for s in series if s.y[0])
     yield Figure(
         "performance-profile",
         Chart(
@@ -96,10 +101,14 @@ def _profile(evidence: Evidence) -> Iterator[Block]:
             Axis("share of problems solved", limits=(0, 1)),
             series,
         ),
-        f"Performance profile over {counted(len(contests), 'problem')}. A run solves a problem if "
-        f"it makes {percent(1 - TOLERANCE)} of the best progress that any solver made; a solver's "
-        "cost is that of its cheapest such run, among the horizons tried. A problem that a solver "
-        f"was not run on counts as unsolved. The cheapest is {listed(wins)} of the problems.",
+        [
+            f"Performance profile over {counted(len(contests), 'problem')}. A run solves one if it "
+            f"makes {percent(1 - TOLERANCE)} of the best progress that any solver made. A solver's "
+            "cost is that of its cheapest such run among the horizons tried, in row gradients. "
+            "A problem that it was not run on counts as unsolved. The cheapest is ",
+            joined(wins),
+            " of them.",
+        ],
     )
 
 
@@ -150,9 +159,16 @@ def _tuning(tuning: list[Row]) -> list[Block]:
     ]
     text: list[Text] = ["Settings were tuned on seeds that the reported runs do not use. "]
     if edges := [
-        f"{r['at_edge']} of {r['solver']} on {r['problem']}" for r in chosen if r["at_edge"]
+        [Code(row["at_edge"]), " of ", Code(row["solver"]), " on ", Code(row["problem"])]
+        for row in chosen
+        if row["at_edge"]
     ]:
-        text += [Strong("The best value is at the edge of its grid"), f" for {listed(edges, 4)}, "]
+        text += [
+            Strong("The best value is at the edge of its grid"),
+            " for ",
+            joined(edges, 4),
+            ", ",
+        ]
         text.append("so a wider grid may do better.")
     else:
         text.append("No chosen value is at the edge of its grid.")
@@ -166,12 +182,14 @@ def _setting_figures(evidence: Evidence, problem: str) -> Iterator[Block]:
             online = solver in evidence.online
             shown = sorted(settings, key=lambda curve: curve.mean("gap")[-1])[:MOST_SETTINGS]
             series = [
-                replace(curve.gaps(online=online), label=curve["params"], look=place)
+                replace(curve.gaps(online=online), label=curve["params"], look=3 + place)
                 for place, curve in enumerate(shown)
             ]
             yield Figure(
                 f"settings-{problem}-{solver}",
                 replace(gap_chart(shown, online), series=series),
-                f"{solver} on {problem} at {len(shown)} of its {len(settings):,} settings, best "
-                f"first. The least gap at the longest horizon is with {shown[0]['params']}.",
+                [
+                    [Code(solver), " on ", Code(problem), f" at {len(shown)} of its "],
+                    f"{len(settings):,} settings, in order of the gap at the longest horizon.",
+                ],
             )

@@ -11,6 +11,7 @@ from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.rows import grouped
 from boundbench.report.words import number
 
+MOST_CURVES = 4  # in one figure, each with its bound
 STEPS = Axis("steps T", log=True)
 
 
@@ -82,6 +83,12 @@ def curves(runs: Iterable[Row]) -> list[Curve]:
     groups = grouped(measured, "problem", "solver", "params", "control", "step_scale")
     order = sorted(groups, key=lambda key: (key[0], key[1], key[2] or "", *key[3:]))
     return [Curve(list(grouped(groups[key], "steps").values())) for key in order]
+
+
+def in_parts(shown: list[Curve]) -> list[list[Curve]]:
+    """Shared evenly among as few figures as will do."""
+    parts = math.ceil(len(shown) / MOST_CURVES)
+    return [shown[at * len(shown) // parts : (at + 1) * len(shown) // parts] for at in range(parts)]
 
 
 def against(x: Axis, series: list[Series], shown: Sequence[Curve], online: bool = False) -> Chart:

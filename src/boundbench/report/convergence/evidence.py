@@ -26,7 +26,8 @@ class Evidence:
         self.tight = [name for name in ran if self.problems[name]["objective"] == "tight"]
         self.ordinary = [name for name in ran if name not in self.tight]
         moving = [name for name in self.ordinary if not self.problems[name]["start_is_optimal"]]
-        self.examined = _spread(moving, MOST_EXAMINED)
+        # Those with the most curves tell the most, so they come first.
+        self.examined = sorted(_spread(moving, MOST_EXAMINED), key=lambda n: -len(self.curves[n]))
 
     def settings(self, problem: str) -> dict[str, list[Curve]]:
         """By solver, a curve for each setting, at the step nearest to the theorem's own."""

@@ -7,10 +7,10 @@ from boundbench.experiments.tables import Row
 from boundbench.report.charts import Series
 from boundbench.report.convergence.curves import Curve, gap_chart
 from boundbench.report.convergence.evidence import Evidence, fold_rest
-from boundbench.report.document import Block, Details, Figure, Paragraph, Section, Table
+from boundbench.report.document import Block, Code, Details, Figure, Math, Paragraph, Section, Table
 from boundbench.report.rows import grouped, where
 from boundbench.report.verdicts import nearest
-from boundbench.report.words import counted, number, shortened
+from boundbench.report.words import counted, shortened
 
 MOST_ROWS, MOST_FIGURES = 12, 24
 
@@ -57,9 +57,11 @@ def _figure(curve: Curve, refuted: list[Row], online: bool) -> Figure:
     return Figure(
         f"refuted-{worst['stem']}",
         replace(chart, series=[*chart.series, crosses]),
-        f"The claim of {curve.name} on {curve['problem']} is refuted at {len(failed)} of "
-        f"{counted(len(curve.steps), 'horizon')}, first at T = {min(failed):,}. At T = "
-        f"{worst['steps']:,} the measurement is {number(worst['measured'])}, against a bound of "
-        f"{number(worst['bound'])}.",
+        [
+            ["The claim of ", Code(curve.label), " on ", Code(curve["problem"]), " is refuted at "],
+            [f"{len(failed)} of {counted(len(curve.steps), 'horizon')}, first at ", Math("T")],
+            [" = ", min(failed), ". The measurement reaches ", worst["measured"], " against a "],
+            ["bound of ", worst["bound"], ", at ", Math("T"), " = ", worst["steps"], "."],
+        ],
         [row["subject"] for row in refuted],
     )

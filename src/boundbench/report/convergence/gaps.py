@@ -1,17 +1,29 @@
 """Gap against the horizon, and regret for online solvers: theorem, constants, figure, finding."""
 
-from collections.abc import Iterator
+import math
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from boundbench.experiments.tables import Row
-from boundbench.report.convergence.curves import Curve, against, gap_chart
+from boundbench.report.charts import CLASSICS
+from boundbench.report.convergence.curves import Curve, gap_chart, in_parts
 from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Text, Theorem
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    Theorem,
+)
 from boundbench.report.rows import column, grouped, where
-from boundbench.report.words import counted, listed, number, percent, span
+from boundbench.report.words import counted, joined, listed, number, span
 from boundbench.theory.guarantees import GUARANTEES, Guarantee
 
-MOST_CURVES = 4  # in one figure, each with its bound
 ORACLES = {
     "full": "Each step sees a subgradient of the objective",
     "sample": "Each step sees an unbiased subgradient, from one row drawn with replacement",
@@ -26,17 +38,26 @@ def section(evidence: Evidence, online: bool) -> Section:
     if not sweeps:
         return Section(title, [])
     ordinary = [row for row in sweeps if row["problem"] not in evidence.tight]
-    first = [*evidence.examined, *(n for n in evidence.ordinary if n not in evidence.examined)]
-    figures = each(first, lambda problem: _figures(evidence, problem, online))
-    theorems = [_theorem(rows[0]) for rows in grouped(sweeps, "solver").values()]
+    families = _families(evidence) if online else []
+    grouped_away = {row["problem"] for family in families for row in family}
+    names = dict.fromkeys([*evidence.examined, *evidence.ordinary])
+    figures = each(
+        (name for name in names if name not in grouped_away),
+        lambda problem: _figures(evidence, problem, online),
+    )
+    figures[:0] = [figure for family in families for figure in _orders(evidence, family)]
+    solvers = [rows[0] for rows in grouped(sweeps, "solver").values()]
+    solvers.sort(key=lambda row: (not row["plugin"], row["solver"] not in CLASSICS))
     return Section(
         title,
         [
             _notation(online),
-            *fold_rest("More guarantees", theorems, 4),
+            *fold_rest(
+                f"{title}: more guarantees", [_theorem(s) for s in solvers if s["claim"]], 4
+            ),
+            *_unclaimed([row["solver"] for row in solvers if not row["claim"]]),
             fold_long(f"{title}: the constants", _constants(ordinary)),
             *_findings(evidence, ordinary, online),
-            *(_orders(evidence) if online else ()),
             *fold_rest(f"{title}: more figures", figures, 4),
         ],
     )
@@ -73,25 +94,27 @@ def _notation(online: bool) -> Paragraph:
 
 def _theorem(sweep: Row) -> Block:
     solver, oracle = sweep["solver"], sweep["oracle"]
-    if not sweep["claim"]:
-        return Paragraph(f"{sweep['title']} ({solver}) claims no bound, and is only measured.")
     if sweep["plugin"] or solver not in GUARANTEES:
         holds = "on every run" if sweep["claim"] == "always" else "in expectation"
-        claim = (
-            f"{ORACLES[oracle]}. Its author's bound, computed by the plugin, is to hold {holds}."
-        )
-        return Theorem(f"{solver}, a plugin", claim)
+        claim = f"{ORACLES[oracle]}. The plugin computes its own bound, and claims it {holds}."
+        return Theorem(f"Plugin {solver}", claim)
     guarantee = GUARANTEES[solver]
     needs = "".join(f"Assume {premise}. " for premise in guarantee.premises)
+    point = [
+        Math(word) if word in ("T", "t") else word for word in re.split("( )", guarantee.point)
+    ]
+    output: Text = [" and ", Math("hat(w)"), " ", point] if oracle != "stream" else None
     return Theorem(
         f"{guarantee.title}, {solver}",
-        [
-            [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), ", "],
-            f"for {guarantee.point},",
-        ],
+        [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), output, ","],
         Math(f"{_covered(guarantee)} <= {guarantee.bound_math} ."),
         source=guarantee.source,
     )
+
+
+def _unclaimed(solvers: list[str]) -> Iterator[Block]:
+    if solvers:
+        yield Paragraph("No bound is claimed for ", joined(map(Code, solvers), 12), ".")
 
 
 def _covered(guarantee: Guarantee) -> str:
@@ -101,20 +124,32 @@ def _covered(guarantee: Guarantee) -> str:
 
 
 def _constants(sweeps: list[Row]) -> Table:
-    """Solvers that share an oracle share their constants."""
     ran = [row for row in sweeps if row["status"] == "ran" and row["claim"]]
     used = {key for row in ran for key in ("R", "L", "mu") if _mentions(row["solver"], key)}
     keys = ["D", "G", *(key for key in ("R", "L", "mu") if key in used)]
-    rows: list[list[Text]] = []
-    for (problem, _), group in grouped(ran, "problem", "oracle").items():
-        starts = {row["solver"]: row["informative_from"] for row in group}
-        told = "; ".join(f"{solver} {number(start)}" for solver, start in starts.items())
-        rows.append([problem, *(group[0][key] for key in keys), told])
-    caption: Text = [
-        ["Proved constants. From the horizon ", Math("T^*"), " on, a solver's bound is below the "],
-        "gap at the start, and so says something.",
+    rows = [
+        [
+            row["problem"],
+            _solver(row),
+            *(_proved(row[key]) for key in keys),
+            row["informative_from"],
+        ]
+        for row in ran
     ]
-    return Table(caption, ["Problem", *map(Math, keys), ["Solvers and their ", Math("T^*")]], rows)
+    caption: Text = [
+        ["Proved constants. From the horizon ", Math("T^*"), " on, the bound is below the gap at "],
+        "the start.",
+    ]
+    return Table(caption, ["Problem", "Solver", *map(Math, [*keys, "T^*"])], rows)
+
+
+def _proved(constant: float) -> float | None:
+    """No smoothness and no strong convexity are stored as ∞ and 0."""
+    return constant if 0 < constant < math.inf else None
+
+
+def _solver(sweep: Row) -> str:
+    return f"{sweep['solver']} ({sweep['params']})" if sweep["params"] else sweep["solver"]
 
 
 def _mentions(solver: str, constant: str) -> bool:
@@ -132,35 +167,39 @@ def _findings(evidence: Evidence, sweeps: list[Row], online: bool) -> Iterator[B
     ]
     text = [_finding(solver, rows) for solver, rows in grouped(judged, "solver").items()]
     for note, rows in grouped(where(sweeps, status="premise_failed"), "note").items():
-        pairs = listed((f"{row['solver']} on {row['problem']}" for row in rows), 4)
-        text.append(f"Skipped: {pairs} ({(note or 'a premise failed').rstrip('.')}). ")
+        text.append(["Skipped ", _pairs(rows), f": {note}. "])
     if capped := where(sweeps, capped=True):
-        pairs = listed((f"{row['solver']} on {row['problem']}" for row in capped), 4)
-        text.append(f"The cap on work cut the horizons short for {pairs}.")
+        text.append(["The cap on work cut the horizons short for ", _pairs(capped), "."])
     if text:
         yield Paragraph(text)
 
 
-def _finding(solver: str, verdicts: list[Row]) -> str:
+def _pairs(sweeps: Iterable[Row]) -> Text:
+    pairs = grouped(sweeps, "solver", "problem")
+    return joined(([Code(solver), " on ", Code(problem)] for solver, problem in pairs), 4)
+
+
+def _finding(solver: str, verdicts: list[Row]) -> Text:
     held = where(verdicts, verdict="holds")
-    text = f"The bound for {solver} holds in {len(held):,} of {counted(len(verdicts), 'check')}"
+    text = f" holds in {len(held):,} of {counted(len(verdicts), 'check')}"
     if vacuous := len(where(held, vacuous=True)):
         text += f" ({vacuous:,} vacuous)"
-    ratios = [row["ratio"] for row in verdicts if row["ratio"] is not None]
-    return text + (f", with measurements at {span(ratios, 2)} of it. " if ratios else ". ")
+    if ratios := [row["ratio"] for row in verdicts if row["ratio"] is not None]:
+        text += f", with measurements at {span(ratios, 2)} times the bound"
+    return ["The claim for ", Code(solver), text, ". "]
 
 
-def _orders(evidence: Evidence) -> Iterator[Block]:
-    """Problems that differ only in the order of their rows, side by side."""
-    rows = [evidence.problems[name] for name in evidence.ordinary]
+def _families(evidence: Evidence) -> list[list[Row]]:
+    """Problems that differ only in the order of their rows."""
+    rows = [evidence.problems[name] for name in evidence.ordinary if evidence.best(name, True)]
     alike = grouped(rows, "data", "loss", "penalty", "lam", "domain", "radius", "intercept")
-    figures = []
-    for family in alike.values():
-        found = [c for row in family for c in evidence.best(row["problem"], online=True)]
-        if len(set(column(family, "order"))) > 1:
-            for solver in dict.fromkeys(curve["solver"] for curve in found):
-                figures.append(_order_figure(evidence, [c for c in found if c["solver"] == solver]))
-    yield from fold_rest("More row orders", figures, 2)
+    return [rows for rows in alike.values() if 1 < len(set(column(rows, "order"))) == len(rows)]
+
+
+def _orders(evidence: Evidence, family: list[Row]) -> Iterator[Figure]:
+    found = [curve for row in family for curve in evidence.best(row["problem"], online=True)]
+    for solver in dict.fromkeys(curve["solver"] for curve in found):
+        yield _order_figure(evidence, [curve for curve in found if curve["solver"] == solver])
 
 
 def _order_figure(evidence: Evidence, shown: list[Curve]) -> Figure:
@@ -171,42 +210,48 @@ def _order_figure(evidence: Evidence, shown: list[Curve]) -> Figure:
         for place, (order, curve) in enumerate(zip(orders, shown, strict=True))
     ]
     series += [replace(shown[0].bounds(), look=None)] if shown[0].claimed else []
-    ends = (f"{number(s.y[-1])} {s.label}" for s in series[: len(shown)])
+    ends = (f"{number(s.y[-1], 2)} ({s.label})" for s in series[: len(shown)])
+    data = evidence.problems[problem]["data"]
     return Figure(
         f"orders-{problem}-{solver}",
-        against(gap_chart(shown, online=True).x, series, shown, online=True),
-        f"Regret of {solver} on the rows of {evidence.problems[problem]['data']} in different "
-        f"orders. At the longest horizon it is {listed(ends)}.",
+        replace(gap_chart(shown, online=True), series=series),
+        [
+            ["Regret of ", Code(solver), " on the rows of ", Code(data), " in different orders. "],
+            f"At the longest horizon it is {listed(ends)}.",
+        ],
+        [f"{curve['problem']} / {solver}" for curve in shown],
     )
 
 
 def _figures(evidence: Evidence, problem: str, online: bool) -> Iterator[Block]:
-    best = sorted(evidence.best(problem, online), key=lambda c: c["solver"] not in ("gd", "sgd"))
+    best = sorted(evidence.best(problem, online), key=lambda curve: curve["solver"] not in CLASSICS)
     word = "regret" if online else "gap"
-    for start in range(0, len(best), MOST_CURVES):
-        shown = best[start : start + MOST_CURVES]
+    for part, shown in enumerate(in_parts(best), 1):
         yield Figure(
-            f"{word}-{problem}" + f"-part{start // MOST_CURVES + 1}" * bool(start),
+            f"{word}-{problem}" + f"-part{part}" * (part > 1),
             gap_chart(shown, online),
             _caption(evidence, problem, shown, word),
             [*(f"{problem} / {curve['solver']}" for curve in shown), problem],
         )
 
 
-def _caption(evidence: Evidence, problem: str, shown: list[Curve], word: str) -> str:
-    def end(curve: Curve) -> str:
+def _caption(evidence: Evidence, problem: str, shown: list[Curve], word: str) -> Text:
+    def end(curve: Curve) -> Text:
         gap = curve.mean("gap")[-1]
         if abs(gap) <= curve.precision:
-            return f"{curve['solver']} is at reference precision"
-        if curve.claimed and (bound := curve.mean("bound")[-1]) > 0:
-            return f"{curve['solver']} is at {percent(gap / bound)} of its bound"
-        return f"{curve['solver']} is at {number(gap)}"
+            state = "reference precision"
+        elif curve.claimed and (bound := curve.mean("bound")[-1]) > 0:
+            state = f"{number(100 * gap / bound, 2)}% of its bound"
+        else:
+            state = number(gap)
+        return [Code(curve["solver"]), f" ends at {state}"]
 
-    text = f"{word.capitalize()} on {problem}. At the longest horizon {listed(map(end, shown))}."
-    if evidence.problems[problem]["start_is_optimal"]:
-        text += " The start is already optimal."
-    if any(curve.repeated for curve in shown):
-        text += " Bands span the repeats around their mean."
-    if any(len(evidence.settings(problem)[curve["solver"]]) > 1 for curve in shown):
-        text += " Of several settings, the one that ended best is drawn."
-    return text + f" The reference's precision is {number(max(c.precision for c in shown), 1)}."
+    tried = any(len(evidence.settings(problem)[curve["solver"]]) > 1 for curve in shown)
+    precision = max(curve.precision for curve in shown)
+    return [
+        [f"{word.capitalize()} on ", Code(problem), ": ", joined(map(end, shown)), "."],
+        " The start is already optimal." * evidence.problems[problem]["start_is_optimal"],
+        " Bands span the repeats." * any(curve.repeated for curve in shown),
+        " Of several settings, the one that ended best is drawn." * tried,
+        f" Reference precision: {number(precision, 1)}.",
+    ]

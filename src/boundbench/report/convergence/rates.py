@@ -8,9 +8,9 @@ from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Series
 from boundbench.report.convergence.curves import Curve, against, is_number
 from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Text
+from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Section, Table, Text
 from boundbench.report.rows import column, grouped
-from boundbench.report.words import counted, listed, number, span
+from boundbench.report.words import counted, joined, number
 
 
 def section(evidence: Evidence) -> Section:
@@ -46,26 +46,33 @@ def _finding(rates: list[Row]) -> Paragraph:
     ]
     fitted = grouped((row for row in rates if is_number(row["slope"])), "solver")
     if fitted:
-        slopes = (f"{span(column(rows, 'slope'), 2)} for {name}" for name, rows in fitted.items())
-        text.append(f"The fitted slopes are {listed(slopes, 8)}. ")
+        slopes = ([_span(column(rows, "slope")), " for ", Code(s)] for s, rows in fitted.items())
+        text += ["The fitted slopes are ", joined(slopes, 8), ". "]
     both = [row for row in rates if row["steps_needed"] and row["steps_predicted"]]
     if factors := [row["steps_predicted"] / row["steps_needed"] for row in both]:
         text.append(
-            f"To reach the accuracy ε, theory asks for {number(median(factors), 2)} times the steps "
-            f"that were needed, as the median of {counted(len(factors), 'comparison')}."
+            f"For the least gap ε that was measured, theory asks for {number(median(factors), 2)} "
+            f"times the steps that were taken (the median of {counted(len(factors), 'sweep')})."
         )
     return Paragraph(text)
 
 
+def _span(slopes: list[float]) -> str:
+    ends = (f"{slope:.2f}".replace("-", "−") for slope in (min(slopes), max(slopes)))
+    return " to ".join(dict.fromkeys(ends))
+
+
 def _table(rates: list[Row]) -> Table:
-    rows = [
-        [
-            *(row[key] for key in ("problem", "solver", "params", "slope")),
-            span([row["slope_low"], row["slope_high"]]) if is_number(row["slope_low"]) else None,
-            *(row[key] for key in ("epsilon", "steps_needed", "steps_predicted")),
-        ]
-        for row in rates
-    ]
+    rows = []
+    for row in rates:
+        fits = [row["slope"]], [row["slope_low"], row["slope_high"]]
+        rows.append(
+            [
+                *(row[key] for key in ("problem", "solver", "params")),
+                *(_span(fit) if is_number(row["slope"]) else None for fit in fits),
+                *(row[key] for key in ("epsilon", "steps_needed", "steps_predicted")),
+            ]
+        )
     columns = ["Problem", "Solver", "Setting", "Slope", "95% interval", "ε", "Needed", "Predicted"]
     caption = (
         "Fitted rates, and the steps needed for a gap of ε beside those that the bound predicts. "
@@ -91,11 +98,11 @@ def _scale_figure(evidence: Evidence, problem: str) -> Iterator[Block]:
         series += [across.bounds(scales)] if across.claimed else []
         shown.append(across)
         least = min(zip(across.mean("gap"), scales, strict=True))[1]
-        best.append(f"×{number(least)} for {name} (T = {steps:,})")
+        best.append([f"×{number(least)} for ", Code(name), " at ", Math("T"), f" = {steps:,}"])
     if shown:
         chart = against(Axis("step, as a multiple of the theorem's", log=True), series, shown)
         yield Figure(
             f"step-scale-{problem}",
             chart,
-            f"Gap against step scale on {problem}. Of those tried, the best is {listed(best)}.",
+            ["Step scales on ", Code(problem), ". Of those tried, the best is ", joined(best), "."],
         )

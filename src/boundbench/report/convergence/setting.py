@@ -7,9 +7,9 @@ from boundbench.problems.domains import DOMAINS
 from boundbench.problems.losses import LOSSES
 from boundbench.problems.penalties import PENALTIES
 from boundbench.report.convergence.evidence import Evidence, fold_long
-from boundbench.report.document import Block, Math, Paragraph, Ref, Section, Table, Text
-from boundbench.report.rows import column, where
-from boundbench.report.words import listed, number, percent
+from boundbench.report.document import Block, Code, Math, Paragraph, Ref, Section, Table, Text
+from boundbench.report.rows import where
+from boundbench.report.words import joined, number, percent
 
 
 def section(evidence: Evidence) -> Section:
@@ -63,7 +63,7 @@ def _datasets(datasets: list[Row]) -> Iterator[Block]:
     columns = ["Data", "Source", "Rows", "Test rows", "Features", "Labels", "Baseline", "Changes"]
     caption = (
         "Datasets, with every change made to them. The baseline is the error of always answering "
-        "with the larger class (test error after the slash). Hashes are the start of the SHA-256."
+        "with the larger class (training / test). Hashes are the start of the SHA-256."
     )
     yield fold_long("The datasets", Table(caption, columns, rows))
 
@@ -103,12 +103,12 @@ def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
     columns: list[Text] = ["Problem", "Data", "Objective", "Set", Math("f^*"), "Width"]
     caption: Text = [
         [
-            "Problems and their certified optima: ",
+            "Problems and their certified optima. ",
             Math("f^*"),
-            " lies within the stated width above ",
+            " is the lower end of a bracket of ",
         ],
-        "the stated value. “Active” says whether the constraint binds there. The error is the "
-        "optimum's: the share misclassified, or the mean squared error (test error after the slash).",
+        "the given width. “Active” says whether the constraint binds there. The error is that of "
+        "the optimum: the share misclassified, or the mean squared error (training / test).",
     ]
     table = Table(caption, [*columns, "Active", "Error"], rows, key="problems")
     return fold_long("The problems", table)
@@ -137,18 +137,18 @@ def _domain(problem: Row) -> Text:
 
 
 def _remarks(problems: list[Row]) -> Iterator[Block]:
-    def names(**cells: bool) -> str:
-        return listed(column(where(problems, **cells), "problem"))
+    def names(key: str) -> Text:
+        return joined(Code(row["problem"]) for row in problems if row[key])
 
-    text = []
-    if hindsight := names(radius_auto=True):
-        text.append(
-            f"The radius used hindsight for {hindsight}: it was chosen to hold the unconstrained "
-            "optimum, so the bounds there rest on knowledge that a solver would not have. "
-        )
-    if trivial := names(start_is_optimal=True):
-        text.append(f"The start is already optimal for {trivial}, so a solver has nothing to do. ")
-    if failed := listed(row["problem"] for row in problems if row["error"]):
-        text.append(f"No optimum could be certified for {failed}, so nothing was run there.")
+    text: list[Text] = []
+    if hindsight := names("radius_auto"):
+        text += [
+            ["The radius used hindsight for ", hindsight, ": it was chosen to hold the "],
+            "unconstrained optimum, which a solver would not know. ",
+        ]
+    if trivial := names("start_is_optimal"):
+        text += ["The start is already optimal for ", trivial, ", so there is nothing to solve. "]
+    if failed := names("error"):
+        text += ["No optimum could be certified for ", failed, ", so nothing was run there."]
     if text:
         yield Paragraph(text)

@@ -6,25 +6,43 @@ from collections.abc import Iterator
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Text, Theorem
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    Theorem,
+)
 from boundbench.report.rows import column, grouped
-from boundbench.report.words import counted, listed, number, span
+from boundbench.report.words import counted, joined, listed, span
 
 PROOF = Theorem(
     "The proof, link by link",
     [
-        ["For iterates ", Math("w_t"), " with mean ", Math("hat(w)"), ", gradients ", Math("g_t")],
-        [" and an optimum ", Math("w^*"), " at distance ", Math("R"), " from the start,"],
+        ["At step ", Math("t"), " the solver is at ", Math("w_t"), " and meets the loss "],
+        [
+            Math("f_t"),
+            ", with subgradient ",
+            Math("g_t"),
+            "; with full gradients ",
+            Math("f_t = f"),
+        ],
+        [". For an optimum ", Math("w^*"), " at distance ", Math("r"), " from the start,"],
     ],
     Math(
-        'f(hat(w)) - f^* &<= 1/T sum_t (f(w_t) - f^*) && quad "averaging" \\ '
-        '&<= 1/T sum_t g_t dot (w_t - w^*) && quad "linearisation" \\ '
-        '&<= R^2 / (2 eta T) + eta / (2 T) sum_t norm(g_t)^2 && quad "telescoping" \\ '
-        '&<= R^2 / (2 eta T) + (eta G^2) / 2 && quad "gradient norms" \\ '
-        '&<= D^2 / (2 eta T) + (eta G^2) / 2 = (D G) / sqrt(T) && quad "distance"'
+        r"""f(hat(w)) - f^* &<= 1/T sum_t (f_t (w_t) - f_t (w^*)) && quad "averaging" \
+        &<= 1/T sum_t g_t dot (w_t - w^*) && quad "linearisation" \
+        &<= r^2 / (2 eta T) + eta / (2 T) sum_t norm(g_t)^2 && quad "telescoping" \
+        &<= r^2 / (2 eta T) + (eta G^2) / 2 && quad "gradient norms" \
+        &<= D^2 / (2 eta T) + (eta G^2) / 2 = (D G) / sqrt(T) && quad "distance"
+        """
     ),
-    "With sampled gradients the first two links hold only in expectation. An online solver has no "
-    "average to take, and its comparator is the best fixed point.",
+    "With sampled gradients the first link holds only in expectation. An online solver takes no "
+    "average, so its chain starts after that link.",
 )
 
 
@@ -78,15 +96,13 @@ def _figure(problem: str, chains: dict[tuple[str, str], list[Row]]) -> Iterator[
         return
     names = column(next(iter(own.values())), "name")
     series = [Series(s, _shares(chain), range(len(names)), look=s) for s, chain in own.items()]
-    positive = all(share > 0 for one in series for share in one.x)
     series.append(Series("bound", [1, 1], [-0.4, len(names) - 0.6], "bound", None))
-    largest = (
-        f"{_largest(chain)[1]} for {solver} ({number(_largest(chain)[0], 2)})"
-        for solver, chain in own.items()
-    )
+    links: dict[str, list[Code]] = {}
+    for solver, chain in own.items():
+        links.setdefault(_largest(chain)[1], []).append(Code(solver))
+    largest = joined([f"“{link}” for ", joined(solvers)] for link, solvers in links.items())
     yield Figure(
         f"slack-{problem}",
-        Chart(Axis("share of D·G/√T", log=positive), Axis("", names=names), series),
-        f"From the measured gap to the bound on {problem}. The largest part of the bound is added "
-        f"by {listed(largest)}.",
+        Chart(Axis("share of D·G/√T"), Axis("", names=names), series),
+        ["From the gap to the bound on ", Code(problem), ". The widest link is ", largest, "."],
     )

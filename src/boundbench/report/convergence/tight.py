@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator
 
-from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.convergence.curves import STEPS, Curve, is_number
+from boundbench.report.charts import CLASSICS, Axis, Chart, Series
+from boundbench.report.convergence.curves import STEPS, Curve, in_parts, is_number
 from boundbench.report.convergence.evidence import Evidence, fold_long, fold_rest
-from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Text, Theorem
-from boundbench.report.words import listed, number, percent
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    Theorem,
+)
+from boundbench.report.words import joined, listed, number, percent
 
 
 def section(evidence: Evidence) -> Section:
@@ -17,7 +27,7 @@ def section(evidence: Evidence) -> Section:
     controlled = any(curve["control"] for curve in claimed)
     blocks: list[Block] = [
         Paragraph(
-            "A bound that is loose on ordinary data would let a wrong solver pass. These instances ",
+            "A loose bound would let a wrong solver pass on ordinary data. These instances ",
             ["live on an interval, with ", Math("D = G = 1"), ", and come close to attaining "],
             [Math("D G \\/ sqrt(T)"), ": a kink beside the wall for full gradients, an adversary "],
             "for online solvers, and a small drift hidden in noise for sampled gradients.",
@@ -27,8 +37,16 @@ def section(evidence: Evidence) -> Section:
     ]
     if any(row["linear"] for row in evidence.sweeps if row["problem"] in evidence.tight):
         blocks.append(_LINEARISED)
-    blocks += [*_finding(claimed), fold_long("The tight instances", _table(evidence, claimed))]
-    blocks += fold_rest("More tight instances", list(_figures(claimed)), 4)
+    right = [
+        curve
+        for name in evidence.tight
+        for settings in evidence.settings(name).values()
+        for curve in filter(_has_ratio, settings)
+    ]
+    right.sort(key=lambda curve: curve["solver"] not in CLASSICS)
+    figures = [*_control_figure(claimed), *_horizon_figures(right)]
+    blocks += [*_finding(right), *fold_rest("More tight instances", figures, 4)]
+    blocks.append(fold_long("The tight instances in numbers", _table(evidence, claimed)))
     return Section(title + " and controls" * controlled, blocks)
 
 
@@ -42,7 +60,7 @@ _LINEARISED = Theorem(
             Math("G"),
             ", projected steps of ",
         ],
-        ["size ", Math("eta = D \\/ (G sqrt(T))"), " give, on every single run,"],
+        ["size ", Math("eta = D / (G sqrt(T))"), " give, on every single run,"],
     ],
     Math("max_u 1/T sum_(t=1)^T g_t dot (w_t - u) <= (D G) / sqrt(T) ."),
     "This needs no optimum and no statistics, so it also catches a wrong step in a random solver.",
@@ -57,26 +75,30 @@ def _ratios(curve: Curve) -> list[float]:
     return [gap / bound for gap, bound in zip(curve.mean("gap"), curve.mean("bound"), strict=True)]
 
 
-def _finding(claimed: list[Curve]) -> Iterator[Block]:
-    right = [curve for curve in claimed if not curve["control"] and curve["step_scale"] == 1]
-    if ends := [f"{curve.name} at {percent(_ratios(curve)[-1])}" for curve in right]:
-        yield Paragraph(f"At the longest horizon, as a share of the bound, we find {listed(ends)}.")
+def _linearised(curve: Curve) -> float | None:
+    """Of the worst run at the longest horizon, as a multiple of the bound."""
+    runs = [run for run in curve.horizons[-1] if is_number(run["linearised_regret"])]
+    return max((run["linearised_regret"] / run["bound"] for run in runs), default=None)
+
+
+def _finding(right: list[Curve]) -> Iterator[Block]:
+    if ends := [[percent(_ratios(curve)[-1]), " for ", Code(curve.name)] for curve in right]:
+        yield Paragraph(
+            "At the longest horizon the measured share of the bound is ", joined(ends), "."
+        )
 
 
 def _table(evidence: Evidence, claimed: list[Curve]) -> Table:
     rows: list[list[Text]] = []
     for curve in claimed:
-        last = curve.horizons[-1]
-        linear = [run["linearised_regret"] for run in last if is_number(run["linearised_regret"])]
         standings = [row["standing"] for row in evidence.judged(curve)]
         rows.append(
             [
                 curve.name,
                 f"×{number(curve['step_scale'])}" + ", control" * bool(curve["control"]),
                 curve.steps[-1],
-                len(last),
-                number(_ratios(curve)[-1], 4),
-                number(max(linear) / last[0]["bound"], 4) if linear else None,
+                len(curve.horizons[-1]),
+                *(ratio and f"{ratio:.4f}" for ratio in (_ratios(curve)[-1], _linearised(curve))),
                 listed(standing.removesuffix(", vacuous") for standing in standings),
             ]
         )
@@ -88,33 +110,58 @@ def _table(evidence: Evidence, claimed: list[Curve]) -> Table:
     return Table(caption, [*columns, "Verdicts"], rows)
 
 
-def _figures(claimed: list[Curve]) -> Iterator[Block]:
-    for problem, solver in dict.fromkeys((curve["problem"], curve["solver"]) for curve in claimed):
-        own = [c for c in claimed if (c["problem"], c["solver"]) == (problem, solver)]
-        shown = [curve for curve in own if curve["control"] or curve["step_scale"] == 1] or own
-        ends = [min(c.steps[0] for c in shown), max(c.steps[-1] for c in shown)]
-        series = [_series(curve) for curve in shown]
+def _horizon_figures(right: list[Curve]) -> Iterator[Block]:
+    for part, shown in enumerate(in_parts(right), 1):
+        series = []
+        for curve in shown:
+            shares = [[run["gap"] / run["bound"] for run in runs] for runs in curve.horizons]
+            band = (list(map(min, shares)), list(map(max, shares))) if curve.repeated else None
+            series.append(
+                Series(curve.label, curve.steps, _ratios(curve), look=curve["solver"], band=band)
+            )
         ratios = [ratio for one in series for ratio in one.y]
-        wide = min(ratios) >= 0 and max(ratios) > 4
-        series.append(Series("bound", ends, [1, 1], "bound", None))
-        controlled = any(curve["control"] for curve in shown)
+        ends = [min(curve.steps[0] for curve in shown), max(curve.steps[-1] for curve in shown)]
         yield Figure(
-            f"tight-{problem}-{solver}",
-            Chart(STEPS, Axis("measured / bound", log=wide), series),
-            f"{solver} on its tight instance"
-            + ", beside controls with a wrong step" * controlled
-            + "."
-            + " Lines are means; single runs may exceed a bound on the expectation."
+            "tight" + f"-part{part}" * (part > 1),
+            Chart(
+                STEPS,
+                Axis("measured / bound", log=min(ratios) >= 0 and max(ratios) > 4),
+                [*series, Series("bound", ends, [1, 1], "bound", None)],
+            ),
+            "The gap or regret on the tight instances, as a multiple of the bound."
+            + " A band spans the repeats: a single run may exceed a bound on the expectation."
             * any(curve.repeated for curve in shown),
-            [f"{problem} / {solver}", problem],
+            [f"{curve['problem']} / {curve['solver']}" for curve in shown],
         )
 
 
-def _series(curve: Curve) -> Series:
-    label = curve.name if curve["step_scale"] == 1 else f"step ×{number(curve['step_scale'])}"
-    if curve["control"]:
-        look = 3 if float(curve["step_scale"]) < 1 else 6
-        return Series(f"control: {label}", curve.steps, _ratios(curve), "second", look)
-    shares = [[run["gap"] / run["bound"] for run in runs] for runs in curve.horizons]
-    band = (list(map(min, shares)), list(map(max, shares))) if curve.repeated else None
-    return Series(label, curve.steps, _ratios(curve), look=curve["solver"], band=band)
+def _control_figure(claimed: list[Curve]) -> Iterator[Block]:
+    controlled = {curve["solver"] for curve in claimed if curve["control"]}
+    shown = [
+        curve
+        for curve in sorted(claimed, key=lambda curve: (curve["solver"], curve["step_scale"]))
+        if curve["solver"] in controlled and (curve["control"] or curve["step_scale"] == 1)
+        if _linearised(curve) is not None
+    ]
+    if not shown:
+        return
+    series = [
+        Series(
+            curve.label,
+            [_linearised(curve) or 0.0],
+            [place],
+            "rings" if curve["control"] else "points",
+            curve["solver"],
+            legend="control" if curve["control"] else "the theorem's step",
+        )
+        for place, curve in enumerate(shown)
+    ]
+    series.append(Series("bound", [1, 1], [-0.5, len(shown) - 0.51], "bound", None))
+    names = [curve.label for curve in shown]
+    yield Figure(
+        "controls",
+        Chart(Axis("linearised regret / bound"), Axis("", names=names), series),
+        "The theorem's step beside its controls, by the worst run at the longest horizon. A mark "
+        "to the right of the bound is a refutation.",
+        [curve.subject for curve in shown if curve["control"]],
+    )

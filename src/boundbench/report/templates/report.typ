@@ -10,7 +10,6 @@
 #show heading.where(level: 1): set text(size: 13.5pt)
 #show heading.where(level: 2): set text(size: 11.5pt)
 #show link: set text(fill: accent)
-#show raw: set text(size: 1.05em)
 
 // Strings are text. Only formulas, which never come from a user, are evaluated.
 #let words(parts) = for part in parts {
@@ -23,14 +22,16 @@
   }
   else if part.type == "math" { eval(part.text, mode: "math") }
   else if part.type == "strong" { strong(part.text) }
-  else if part.type == "code" { raw(part.text) }
+  else if part.type == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, hyphenate: false, words((part.text,))) }
+  else if part.type == "exponent" { super(typographic: false, size: 0.72em, part.text) }
   else { link(label(part.to), part.text) }
 }
 
+// Centred if it fits on a line.
 #let caption(node) = {
   set text(size: 9pt)
   set par(leading: 0.5em)
-  align(left)[#strong(node.label + ".") #words(node.caption)]
+  align(center, box(align(left)[#strong(node.label + ".") #words(node.caption)]))
 }
 
 #let plate(node, width: 100%) = block(breakable: false, width: 100%)[
@@ -59,15 +60,15 @@
   })
 }
 
-#let tabulate(node) = block(above: 1.4em, below: 1.5em, width: 100%, breakable: node.rows.len() > 8, {
-  block(sticky: true, below: 0.6em)[#metadata(none)#label(node.anchor)#caption(node)]
+#let tabulate(node) = block(above: 1.4em, below: 1.5em, width: 100%, breakable: node.rows.len() > 12, {
+  block(sticky: true, below: 0.6em, width: 100%)[#metadata(none)#label(node.anchor)#caption(node)]
   set text(size: 8.5pt, hyphenate: false)
   set par(justify: false, leading: 0.45em)
   align(center, table(
     columns: node.columns.len(),
     align: node.numeric.map(numeric => if numeric { right } else { left }),
     stroke: none,
-    inset: (x: 4pt, y: 2.8pt),
+    inset: (x: 4.5pt, y: 3pt),
     table.header(
       table.hline(stroke: 0.7pt),
       ..node.columns.map(cell => table.cell(align: bottom, strong(words(cell)))),
@@ -97,7 +98,7 @@
   else if node.type == "figures" { plates(node.figures) }
   else if node.type == "listing" {
     set par(justify: false)
-    block(width: 100%, fill: luma(246), inset: 7pt, text(size: 8.5pt, raw(node.text, block: true)))
+    block(width: 100%, fill: luma(246), inset: 7pt, text(size: 9pt, raw(node.text, block: true)))
   }
   else if node.type == "section" {
     heading(level: level, node.title)
@@ -126,12 +127,11 @@
   } else { blocks((node,), 1) }
 }
 
-#pagebreak()
-#{
+#block(breakable: false, above: 1.6em, {
   set text(size: 9.5pt)
   set par(leading: 0.5em)
-  outline(depth: 2)
-}
+  outline(depth: 1)
+})
 #blocks(report.sections, 1)
 
 #counter(heading).update(0)
@@ -141,7 +141,7 @@
 #if details != () {
   heading[Details]
   for node in details [
-    #heading(level: 2, outlined: details.len() <= 12, node.title)#label(node.anchor)
+    #heading(level: 2, node.title)#label(node.anchor)
     #blocks(node.blocks, 3)
   ]
 }
