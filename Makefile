@@ -3,19 +3,27 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: report test lint bench lock
+.PHONY: report test test-cluster test-install lint bench lock
 
 report: $(VENV)/installed
-	$(BIN)/boundbench run
+	$(BIN)/boundbench run config/config.yaml
 
 test: lint
 	$(BIN)/pytest --numprocesses auto
+
+test-cluster: $(VENV)/installed
+	UV=$(BIN)/uv tests/workflow/with_slurm.sh tests/workflow/check_cluster.py
+
+test-install: $(VENV)/installed
+	$(BIN)/pytest tests/workflow/check_install.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/snakefmt --quiet --check Snakefile workflow
+	$(BIN)/snakemake --lint
 
 bench: $(VENV)/installed
 	$(INSTALL) --constraint requirements.lock --editable '.[bench]'

@@ -1,4 +1,4 @@
-"""Run a study: snakemake --cores all [--configfile STUDY]."""
+# Run a study: snakemake --cores all [--configfile STUDY]
 
 from boundbench.jobs.session import Session
 

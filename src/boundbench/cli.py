@@ -105,6 +105,16 @@ def plan(
     print(plan(**keys))
 
 
+@app.command("list")
+def list_all(
+    study: Annotated[Path | None, Argument(help="Include this study's plugins.")] = None,
+) -> None:
+    """Show what a study can name, and each solver's guarantee."""
+    from boundbench.study.listing import listing
+
+    print(listing(study))
+
+
 @app.command()
 def schema() -> None:
     """Print the JSON schema of a study, for editors."""

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from boundbench.errors import InputError
+from boundbench.jobs.dispatch import stage
 from boundbench.jobs.outcome import BAD_INPUT, REFUSAL, VERDICTS, summarise
 from boundbench.jobs.outputs import hashes, scratch
 from boundbench.jobs.plan import RESULT, Plan
-from boundbench.jobs.task import Task, stage
+from boundbench.jobs.task import Task
 
 # BLAS gives other bytes on two threads than on one.
 _THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMBA_NUM", "RAYON_NUM")

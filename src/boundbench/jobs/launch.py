@@ -16,8 +16,9 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from boundbench.errors import InputError
 from boundbench.hashing import PACKAGE
+from boundbench.jobs.limits import machine_megabytes
 from boundbench.jobs.outcome import CRASH
-from boundbench.jobs.session import freeze, machine_megabytes
+from boundbench.jobs.session import freeze
 
 # A wheel carries the workflow inside the package, and a checkout has it at the top.
 HOME = PACKAGE if (PACKAGE / "Snakefile").exists() else PACKAGE.parents[1]
@@ -70,10 +71,10 @@ def _fill_in(args: Namespace) -> None:
     """Defaults for a local run, which the user's flags and profiles override."""
     args.scheduler = "greedy"  # the other one starts a solver for every choice
     if args.executor in (None, "local"):
-        args.cores = args.cores or args.jobs or available_cpu_count()
+        if not (args.cores or args.jobs):
+            args.cores = available_cpu_count()
+        args.resources.setdefault("mem_mb", machine_megabytes())
         args.max_jobs_per_timespan = None  # its timer would hold up the exit by a second
-        if "mem_mb" not in args.resources:
-            args.resources["mem_mb"] = machine_megabytes()
 
 
 def _hush_terminal(_record: logging.LogRecord) -> bool:

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import psutil
+
 from boundbench.errors import InputError
 from boundbench.jobs.plan import Plan
 from boundbench.study.convergence import Sweep
@@ -48,10 +50,14 @@ def refuse_beyond(estimate: float, most: int, unit: str, cure: str) -> None:
         raise InputError(f"about {estimate:,.0f} {unit} are beyond the limit of {most:,}; {cure}")
 
 
+def machine_megabytes() -> int:
+    return psutil.virtual_memory().total // 10**6
+
+
 def check_memory(plan: Plan, megabytes: int) -> None:
     for job in plan.jobs.values():
         if job.megabytes > megabytes and not plan.is_done(job):
             raise InputError(
                 f"{job.kind} {job.name} needs about {job.megabytes:,} MB of memory, and there are "
-                f"{megabytes:,} MB; use fewer rows, or a cluster with --profile slurm"
+                f"{megabytes:,} MB; use fewer rows, a cluster, or a larger --resources mem_mb=N"
             )

@@ -10,7 +10,9 @@ from boundbench.errors import InputError
 from boundbench.jobs.plan import Plan
 from boundbench.results.tables import read_provenance, read_table
 
-CRASH, BAD_INPUT, REFUTED, INTERRUPTED = 1, 2, 3, 130
+CRASH, BAD_INPUT, REFUTED = 1, 2, 3
+_RESUME = "Finished jobs are kept; run it again to resume."
+STOPPED = 130, f"Interrupted. {_RESUME}"
 REFUSAL = "\nBad input: "  # in a job's log, before the message
 VERDICTS = "verdicts"  # the last job, which has no output and so runs every time
 _FAILED = "The study fails on"
@@ -59,7 +61,7 @@ def _text(log: Path) -> str:
 
 
 def conclude(plan: Plan, succeeded: bool) -> tuple[int, str]:
-    """Logs are cleared as a run starts, so a job with a log and no folder has failed in this one."""
+    """Logs are cleared as a run starts, so a job with a log and no folder has just failed."""
     summary = _text(plan.log(VERDICTS)).rstrip()
     if succeeded or _FAILED in summary:
         return (0 if succeeded else REFUTED), summary
@@ -67,8 +69,8 @@ def conclude(plan: Plan, succeeded: bool) -> tuple[int, str]:
     logs = {path: _text(path) for job in unfinished if (path := plan.log(job.id)).exists()}
     for text in logs.values():
         if REFUSAL in text:
-            return BAD_INPUT, f"error: {text.rpartition(REFUSAL)[2].rstrip()}"
-    lines = ["error: the run stopped. Finished jobs are kept; run it again to resume."]
+            return BAD_INPUT, f"error: {plan.file}: {text.rpartition(REFUSAL)[2].rstrip()}"
+    lines = [f"error: the run stopped. {_RESUME}"]
     for path, text in list(logs.items())[:_MOST_LINES]:
         silence = "it wrote nothing: it was killed, perhaps for its memory, or the disk is full"
         lines.append(f"  {path}: {(text.strip() or silence).splitlines()[-1]}")

@@ -51,7 +51,8 @@ class Job:
 @dataclass(frozen=True)
 class Plan:
     name: str
-    source: Path  # the folder of the study's file
+    file: str  # the study's, as the user named it
+    source: Path  # its folder
     results: Path
     jobs: dict[str, Job]
 
@@ -102,10 +103,10 @@ class Plan:
 
     def dumps(self) -> str:
         jobs = [vars(job) for job in self.jobs.values()]
-        return json.dumps([self.name, str(self.source), str(self.results), jobs])
+        return json.dumps([self.name, self.file, str(self.source), str(self.results), jobs])
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        name, source, results, entries = json.loads(path.read_text(encoding="utf-8"))
+        name, file, source, results, entries = json.loads(path.read_text(encoding="utf-8"))
         jobs = [Job(**entry) for entry in entries]
-        return cls(name, Path(source), Path(results), {job.id: job for job in jobs})
+        return cls(name, file, Path(source), Path(results), {job.id: job for job in jobs})

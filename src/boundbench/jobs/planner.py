@@ -40,7 +40,9 @@ class _Planner:
     def __init__(self, loaded: StudyFile) -> None:
         self.loaded = loaded
         self.study = study = loaded.study
-        self.plan = Plan(study.name, loaded.folder, Path("results", study.name), {})
+        self.plan = Plan(
+            study.name, str(loaded.path), loaded.folder, Path("results", study.name), {}
+        )
         self.datasets: dict[str, Job] = {}
         self.sizes: dict[str | None, Size] = {None: Size()}
         self.runs = 0
@@ -190,7 +192,7 @@ class _Planner:
         )
         origin = study.model_dump(include={"name", "title", "seed", "false_alarm", "delta"}) | {
             "study": self.loaded.text,
-            "resolved": study.model_dump(mode="json"),
+            "resolved": study.model_dump(mode="json", exclude_none=True),
             "versions": versions(),
             "code": code_digest(""),
             "files": {k: v for job in [*datasets, check] for k, v in job.files.items()},

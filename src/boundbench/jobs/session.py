@@ -1,17 +1,17 @@
 """What the Snakefile calls: to get its plan, and as a run starts and ends."""
 
 import os
+import signal
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import psutil
 from filelock import FileLock, Timeout
 
 from boundbench.errors import InputError
-from boundbench.jobs.limits import check_memory
-from boundbench.jobs.outcome import REFUTED, VERDICTS, conclude, plain_errors
+from boundbench.jobs.limits import check_memory, machine_megabytes
+from boundbench.jobs.outcome import REFUTED, STOPPED, VERDICTS, conclude, plain_errors
 from boundbench.jobs.outputs import claim, prune, write_text
 from boundbench.jobs.plan import Plan
 from boundbench.jobs.planner import make_plan
@@ -20,10 +20,6 @@ from boundbench.study.load import load_study
 # Cluster jobs read the Snakefile again. They take the plan from here, so that they hash no data
 # and are not upset by an edit to the study.
 PLAN_VARIABLE = "BOUNDBENCH_PLAN"
-
-
-def machine_megabytes() -> int:
-    return psutil.virtual_memory().total // 10**6
 
 
 def freeze(files: list[Path], overrides: Mapping[str, Any]) -> None:
@@ -37,6 +33,7 @@ def freeze(files: list[Path], overrides: Mapping[str, Any]) -> None:
 class Session:
     def __init__(self, workflow: Any, default_study: Path) -> None:
         self.workflow = workflow
+        self.interrupted = False
         with plain_errors():
             if PLAN_VARIABLE not in os.environ:
                 settings = workflow.config_settings
@@ -52,7 +49,8 @@ class Session:
         plan = self.plan
         with plain_errors():
             if self.workflow.local_exec:
-                check_memory(plan, machine_megabytes())
+                given = self.workflow.global_resources.get("mem_mb").value
+                check_memory(plan, given or machine_megabytes())
             claim(plan.results)
             claim(plan.reports)
             try:
@@ -63,9 +61,15 @@ class Session:
                 ) from None
             for job_id in (VERDICTS, *(j.id for j in plan.jobs.values() if not plan.is_done(j))):
                 plan.log(job_id).unlink(missing_ok=True)
+        signal.signal(signal.SIGINT, self._interrupt)
+
+    def _interrupt(self, *_: Any) -> None:
+        """Snakemake swallows the interrupt, and would report the stopped jobs as failures."""
+        self.interrupted = True
+        raise KeyboardInterrupt
 
     def end(self, succeeded: bool) -> None:
-        code, message = conclude(self.plan, succeeded)
+        code, message = STOPPED if self.interrupted else conclude(self.plan, succeeded)
         finished = code in (0, REFUTED)
         if finished and self.plan.log(VERDICTS).exists():
             prune(self.plan)

@@ -11,12 +11,12 @@ from boundbench.hashing import PACKAGE, code_digest, digest
 _NUMERICAL = [
     "clarabel",
     "cvxpy",
-    "duckdb",
     "highspy",
     "llvmlite",
     "numba",
     "numpy",
     "pandas",
+    "pyarrow",
     "scikit-learn",
     "scipy",
 ]

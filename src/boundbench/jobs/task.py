@@ -1,16 +1,11 @@
 """What a stage's module is handed: its job, and the way to its inputs."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 from boundbench.errors import InputError
 from boundbench.hashing import file_digest
 from boundbench.jobs.plan import Job, Plan
-
-
-def stage(kind: str) -> Any:
-    return import_module(f"boundbench.jobs.stages.{kind}")
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def verify_results(folder: Path) -> Findings:
     findings = Findings()
     if provenance["code"] != code_digest(""):
         findings.notes.append("another version of boundbench wrote these results")
-    plan = Plan(provenance["name"], folder / provenance["folder"], folder, {})
+    plan = Plan(provenance["name"], PROVENANCE, folder / provenance["folder"], folder, {})
     for name, expected in provenance["files"].items():
         if not (path := plan.user_file(name)).is_file():
             findings.notes.append(f"{name} is not beside the study, so it was not compared")

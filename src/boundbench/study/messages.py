@@ -1,5 +1,6 @@
 """Turn pydantic's list of complaints into one message with a line, a key and a cure."""
 
+import re
 import reprlib
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -38,8 +39,9 @@ def explain(error: ValidationError, document: Any, root: yaml.Node) -> str:
     else:
         # Each alternative of a union complains for itself.
         same = [other for other in complaints if _place(other["loc"], document) == place]
-        wishes = dict.fromkeys(_wish(other) for other in same if other["input"] == first["input"])
+        wishes = dict.fromkeys(_wish(other) for other in same if other["input"] is first["input"])
         problem = f"should {' or '.join(wishes)}, not {reprlib.repr(first['input'])}"
+        problem += _nearest(first["input"], re.findall(r"'(\w+)'", " ".join(wishes)))
     path = ".".join(key for key in place if isinstance(key, str))
     return ": ".join(filter(None, [_line(place, root), path, problem]))
 
@@ -85,9 +87,12 @@ def _unknown_key(location: Sequence[Any]) -> str:
             if get_origin(field.annotation) is dict:
                 next(steps)  # the entry's name
     keys = list(model.model_fields)
-    if nearest := get_close_matches(location[-1].lower(), keys, n=1):
-        return f"unknown key; did you mean `{nearest[0]}`?"
-    return f"unknown key; choose from {', '.join(keys)}"
+    return "unknown key" + (_nearest(location[-1], keys) or f"; choose from {', '.join(keys)}")
+
+
+def _nearest(word: Any, options: list[str]) -> str:
+    close = get_close_matches(str(word).lower(), options, n=1)
+    return f"; did you mean `{close[0]}`?" if close else ""
 
 
 def _models(annotation: Any) -> list[type[BaseModel]]:

@@ -29,13 +29,13 @@ class Study(Section):
     delta: Probability = Field(0.05, description="Of the generalisation bounds.")
     plugins: Annotated[
         list[str], BeforeValidator(_files, json_schema_input_type=str | list[str])
-    ] = []
-    datasets: dict[Name, DatasetSpec] = {}
-    problems: dict[Name, ProblemSpec] = {}
+    ] = Field(default=[])
+    datasets: dict[Name, DatasetSpec] = Field(default={})
+    problems: dict[Name, ProblemSpec] = Field(default={})
     convergence: ConvergenceSpec | None = None
-    boosting: dict[Name, BoostingSpec] = {}
-    generalization: dict[Name, GeneralizationSpec] = {}
-    capacity: dict[Name, CapacitySpec] = {}
+    boosting: dict[Name, BoostingSpec] = Field(default={})
+    generalization: dict[Name, GeneralizationSpec] = Field(default={})
+    capacity: dict[Name, CapacitySpec] = Field(default={})
     demonstrations: DemonstrationsSpec | None = None
 
     @model_validator(mode="before")

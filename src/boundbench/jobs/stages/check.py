@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from boundbench.experiments.tables import Tables
-from boundbench.jobs.task import Task, stage
+from boundbench.jobs.dispatch import stage
+from boundbench.jobs.task import Task
 
 
 def run(task: Task, _folder: Path) -> Tables:

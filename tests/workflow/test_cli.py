@@ -1,0 +1,42 @@
+import sys
+
+import pytest
+from workflow.project import BOUNDBENCH, plugin, tiny_study
+
+from boundbench.theory.guarantees import GUARANTEES
+
+CLI = {"program": (BOUNDBENCH,)}
+HEAVY = ("cvxpy", "matplotlib", "numba", "pandas", "scipy", "sklearn")
+
+
+@pytest.mark.parametrize("words", [["--help"], ["run", "--dry-run"]])
+def test_starting_loads_no_heavy_library(project, words):
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({HEAVY}));"
+        "from boundbench.cli import main; main()"
+    )
+    assert project.run(*words, program=(sys.executable, "-c", script))
+
+
+def test_init_writes_a_study_that_plans_and_never_overwrites(project):
+    before = (project.folder / "study.yaml").read_text()
+    assert "already exists" in project.run("init", code=2, **CLI)
+    assert (project.folder / "study.yaml").read_text() == before
+    project.run("init", "sub/new.yaml", "--data", "mail.csv", "--target", "-1", **CLI)
+    assert "mail.csv" in (project.folder / "sub" / "new.yaml").read_text()
+    assert "svm.sgd" in project.run("sub/new.yaml", "--dry-run")
+
+
+def test_plan_counts_steps(project):
+    words = ["plan", "--epsilon", "0.01", "--D", "2", "--G", "1", "--solver", "gd"]
+    assert "40,000" in project.run(*words, **CLI)
+
+
+def test_list_shows_every_solver_and_a_studys_plugins(project):
+    project.write("mine.py", plugin())
+    output = project.describe(tiny_study(plugins=["mine.py"])).run("list", "study.yaml", **CLI)
+    assert all(f"  {name}: " in output for name in [*GUARANTEES, "mine"])
+
+
+def test_a_missing_study_is_bad_input(project):
+    assert project.run("gone.yaml", code=2).startswith("error: gone.yaml: No such file")

@@ -1,0 +1,94 @@
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from workflow.project import BOUNDBENCH, mail
+
+from boundbench.hashing import file_digest
+from boundbench.jobs.verify import verify_results
+
+VERIFY = {"program": (BOUNDBENCH, "verify")}
+
+
+def faults(project):
+    return "\n".join(verify_results(project.results).faults)
+
+
+def rewrite(folder, change):
+    """Alter a job's record too, as someone would who wanted to hide the change."""
+    result = json.loads((folder / "result.json").read_text())
+    change(result)
+    (folder / "result.json").write_text(json.dumps(result))
+
+
+def test_sound_results_pass_with_no_solver(finished):
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['cvxpy', 'highspy', 'scipy.optimize']));"
+        "from boundbench.cli import main; main()"
+    )
+    output = finished.run("verify", "results/tiny", program=(sys.executable, "-c", script))
+    assert output.startswith("Verified 3 certificates")
+
+
+def test_results_verify_away_from_their_data(finished, tmp_path):
+    findings = verify_results(shutil.copytree(finished.results, tmp_path / "a" / "b" / "sent"))
+    assert (findings.faults, findings.certificates) == ([], 3)
+    assert "mail.csv" in findings.notes[0]
+
+
+def test_an_altered_dual_point(finished):
+    (path,) = finished.results.glob("jobs/problem/*/optimum.npz")
+    arrays = dict(np.load(path))
+    np.savez(path, **arrays | {"dual": arrays["dual"] / 2})
+    assert "optimum.npz: this file has been altered" in faults(finished)
+    rewrite(path.parent, lambda result: result["hashes"].update({path.name: file_digest(path)}))
+    assert "FAILED the optimum of svm" in finished.run("results/tiny", code=3, **VERIFY)
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        ("convergence", "gap"),
+        ("references", "lower"),
+        ("verdicts", "verdict"),
+        ("boosting", "bound"),
+    ],
+)
+def test_an_altered_cell(finished, table, column):
+    path = finished.results / f"{table}.csv"
+    header, first, *rest = path.read_text().splitlines()
+    cells = first.split(",")
+    cells[header.split(",").index(column)] = "0.125"
+    path.write_text("\n".join([header, ",".join(cells), *rest]))
+    assert f"{table}.csv: row 2, column {column}: '0.125' should be" in faults(finished)
+
+
+def test_a_dropped_row_and_a_dropped_job(finished):
+    path = finished.results / "verdicts.csv"
+    path.write_text("\n".join(path.read_text().splitlines()[:-1]))
+    assert "is missing" in faults(finished)
+    shutil.rmtree(next(finished.results.glob("jobs/sweep/svm.gd*")))
+    assert "sweep/svm.gd" in faults(finished)
+
+
+def test_verdicts_are_reached_again(finished):
+    def worsen(result):
+        result["tables"]["convergence"][0] |= {"value": 99.0, "gap": 99.0}
+
+    rewrite(next(finished.results.glob("jobs/sweep/svm.gd*")), worsen)
+    assert "verdicts.csv: row" in faults(finished)
+
+
+def test_altered_data(finished):
+    finished.write("mail.csv", mail(seed=1))
+    assert faults(finished) == "mail.csv: this is not the file that the study read"
+    (path,) = finished.results.glob("jobs/dataset/*/X.npy")
+    np.save(path, np.load(path) * 2)
+    assert "X.npy: this file has been altered" in faults(finished)
+    assert "the optimum of svm" in faults(finished)
+
+
+def test_a_folder_that_holds_no_results(project):
+    assert "no readable provenance.json" in project.run(".", code=2, **VERIFY)
