@@ -47,26 +47,22 @@ class Best:
             if iterate.gap <= _PROMISING:
                 before, unjudged = self.width, None
                 self._offer(method, iterate)
-                if self.width <= _EXACT or before / 10 < self.width <= SETTLED / 100:
+                if self.width <= _EXACT or before / 50 < self.width <= SETTLED / 5:
                     return
         if unjudged is not None:
             self._offer(method, unjudged)
-        if self.width > SETTLED / 100 and self.problem.penalty.lam:
-            # The dual bound charges the whole radius for any excess of u over lam.
-            found = self.dual
-            for shrinkage in np.logspace(-14, -2, 7):
-                self._offer_dual(found * (1 - shrinkage))
+        if self.width > SETTLED / 5:
+            # The dual bound charges the whole radius for any excess of u over lam, which shrinking
+            # removes. Stretching the point clears rows that are just inside their margin.
+            point, dual = self.point, self.dual
+            for share in np.logspace(-14, -2, 7):
+                self._offer(self.method, Iterate(point * (1 + share), dual * (1 - share)))
 
     def _offer(self, method: str, iterate: Iterate) -> None:
-        point = self.problem.project(iterate.point)
-        if improved := (upper := upper_bound(self.problem, point)) < self.upper:
+        point, before = self.problem.project(iterate.point), self.upper - self.lower
+        if (upper := upper_bound(self.problem, point)) < self.upper:
             self.point, self.upper = point, upper
-        if self._offer_dual(iterate.dual) or improved:
+        if self.lower < (lower := lower_bound(self.problem, iterate.dual)) < math.inf:
+            self.dual, self.lower = iterate.dual, lower
+        if self.upper - self.lower < 0.9 * before:
             self.method = ", ".join(filter(None, (method, iterate.inner)))
-
-    def _offer_dual(self, dual: Vector) -> bool:
-        data = data_of(self.problem)
-        dual = np.clip(dual, *data.loss.slope_range(data.y))
-        if improved := self.lower < (lower := lower_bound(self.problem, dual)) < math.inf:
-            self.dual, self.lower = dual, lower
-        return improved

@@ -32,7 +32,7 @@ def coordinate_descent(problem: Problem, budget: float) -> Iterator[Iterate]:
     slopes, w, order = facts[:, 0], np.zeros(data.dimension), np.arange(data.size)
     ridge, rng = Ridge(problem, pace=10), np.random.default_rng(0)
     ridge.t = last_t = max(ridge.least, 1e-3 * ridge.typical)
-    value = problem.value(w)
+    value = start_value = problem.value(w)
 
     def norm_at(t: float) -> float:
         nonlocal budget, last_t
@@ -54,7 +54,7 @@ def coordinate_descent(problem: Problem, budget: float) -> Iterator[Iterate]:
 
     for tolerance in (1e-2, 1e-4, 1e-6, 1e-8, 1e-9, 1e-10, 1e-11):
         ridge.search(norm_at, 10 * tolerance)
-        value = problem.value(problem.project(w))
+        value = max(problem.value(problem.project(w)), 1e-4 * start_value)  # f* may be 0
         yield Iterate(w.copy(), slopes.copy(), tolerance)
         if budget <= 0:
             return
@@ -89,7 +89,8 @@ def _sweeps(
             slope, y, least, greatest, weight, squared_norm = facts[row]
             residual = dot(rows, row, w) - y
             work += np.int64(rows.span(row)[1]) + 10
-            if shortfall := residual * ((greatest if residual > 0 else least) - slope):
+            shortfall = max(residual * (greatest - slope), residual * (least - slope))
+            if shortfall > 0:
                 gap, worst = gap + weight * shortfall, max(worst, abs(residual))
                 best = min(max(slope + residual * t / (weight * squared_norm), least), greatest)
                 add_row(rows, row, (slope - best) * weight / t, w)

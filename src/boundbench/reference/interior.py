@@ -14,6 +14,7 @@ from boundbench.reference.bracket import data_of
 from boundbench.reference.newton import STEPS, Model
 
 _SIDES = np.array([[1.0], [-1.0]])
+_REFINE_BELOW = 1e-6  # the gap from which the Hessian is too uneven to trust a single solve
 
 
 def interior_point(problem: Problem, kind: Any) -> Iterator[Iterate]:
@@ -35,7 +36,11 @@ def interior_point(problem: Problem, kind: Any) -> Iterator[Iterate]:
         aims = products / room
         pull = model.curvature * (residuals - aims[0] + aims[1])
         step = model.step(w, slopes + pull, tolerance)
-        room_step = -_SIDES * (pull + model.curvature * (data.X @ step))
+        change = pull + model.curvature * (data.X @ step)
+        if gap < _REFINE_BELOW:
+            correction = model.step(w + step, slopes + change, tolerance)
+            step, change = step + correction, change + model.curvature * (data.X @ correction)
+        room_step = -_SIDES * change
         parts_step = aims - parts * (1 + room_step / room)
         fastest = -min((room_step / room).min(), (parts_step / parts).min())
         return step, parts_step, room_step, 1 / max(fastest, 1e-3)

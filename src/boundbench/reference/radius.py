@@ -70,7 +70,7 @@ def _kinked_optimum(problem: Problem) -> Vector:
 
 
 def _smooth_optimum(problem: Problem) -> Vector:
-    """Newton's steps vanish at an optimum. Where there is none, they go on as the value flattens."""
+    """Newton's steps vanish at an optimum. With none, they go on while the value flattens."""
     data = data_of(problem)
     kind: type = Gram if data.dimension <= MOST_COLUMNS else Implicit
     if data.loss.shape == "quadratic" and data.dimension <= FEW_COLUMNS:
