@@ -100,7 +100,7 @@ def test_every_number_survives_a_round_trip(tmp_path_factory, table, delimiter):
 
 
 def test_line_numbers_count_blank_lines_and_broken_cells_across_batches(write, monkeypatch):
-    monkeypatch.setattr(formats, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(formats, "_BLOCK_CHARACTERS", 1)
     text = "x,note,y\n" + '1,"two\nlines, ""quoted""",0\n\n2,5\'11",1\n' * 200
     data = bb.read(write(text), target="y", categorical="note")
     assert data.X.tolist() == [[1, 0, 1], [2, 1, 0]] * 200

@@ -1,8 +1,9 @@
 """Split CSV, TSV and other delimited text into columns of cells."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ from pyarrow import csv
 
 from boundbench.data.cells import MISSING, Cells, is_numeral, tidy, to_categories
 from boundbench.data.columns import Batch, Columns
-from boundbench.data.formats import SAMPLE_LINES, Line, batched, numbered_lines
+from boundbench.data.formats import SAMPLE_LINES, Lines, line_blocks
 from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError
 
@@ -20,48 +21,68 @@ _MOST_LINES_IN_A_CELL = 1000
 
 
 def delimited_columns(path: Path, spec: DatasetSpec) -> Columns:
-    records = _records(numbered_lines(path, spec))
-    sample = list(islice(records, SAMPLE_LINES))
+    blocks = _records(line_blocks(path, spec))
+    first = next(blocks)
+    sample = first.part(0, SAMPLE_LINES)
     delimiter, width = _layout(sample, spec)
     texts = [list(map(tidy, cells.to_pylist())) for cells in _split(sample, delimiter, width)]
     while len(texts) > 1 and not any(texts[-1]):  # every line ends in a delimiter
         texts.pop()
-    header = _has_header(texts, sample[0][0], spec) if spec.header is None else spec.header
-    if header and len(sample) == 1:
+    header = _has_header(texts, sample.numbers[0], spec) if spec.header is None else spec.header
+    if header and len(sample.texts) == 1:
         raise InputError("the file has column names but no rows")
-    if header and len(sample) > 3:
-        _check_single_header(texts, sample[1][0])
+    if header and len(sample.texts) > 3:
+        _check_single_header(texts, sample.numbers[1])
 
     def batches() -> Iterator[Batch]:
-        for batch in batched(chain(sample[header:], records)):
+        for batch in chain([first.part(header)], blocks):
             columns = _split(batch, delimiter, width)
             for values, codes in map(to_categories, columns[len(texts) :]):
                 if values[-1]:
                     raise InputError(
-                        f"line {batch[codes.argmax()][0]} has {values[-1]!r} in a last column that "
-                        "is unnamed and empty above; name the column in a header, or mend the line"
+                        f"line {batch.numbers[codes.argmax()]} has {values[-1]!r} in a last "
+                        "column that is unnamed and empty above; name it, or mend the line"
                     )
-            yield [number for number, _ in batch], columns[: len(texts)]
+            yield batch.numbers, columns[: len(texts)]
 
     return Columns([text[0] for text in texts] if header else [None] * len(texts), batches())
 
 
-def _records(lines: Iterator[Line]) -> Iterator[Line]:
-    """Join the lines that a quoted cell spans, so that each record is one row."""
-    for number, text in lines:
-        if '"' in text and text.count('"') % 2 and _OPENING_QUOTE.search(_QUOTED.sub("", text)):
-            for _, more in islice(lines, _MOST_LINES_IN_A_CELL):
-                text = f"{text.rstrip()} {more}"
-                if more.count('"') % 2:
-                    break
-            if '"' in _QUOTED.sub("", text):
-                raise InputError(f"line {number} opens a quote that no cell's end closes")
-        yield number, text
+def _records(blocks: Iterator[Lines]) -> Iterator[Lines]:
+    """Join the lines that a quoted cell spans, so that each text is one row."""
+    for block in blocks:
+        if '"' not in "".join(block.texts):
+            yield block
+            continue
+        rows, waiting = Lines([], []), deque(zip(*block, strict=True))
+        while waiting:
+            number, text = waiting.popleft()
+            if text.count('"') % 2 and _OPENING_QUOTE.search(_unquoted(text)):
+                text = " ".join([text.rstrip(), *_rest_of_cell(waiting, blocks)]) + "\n"
+                if '"' in _unquoted(text):
+                    raise InputError(f"line {number} opens a quote that no cell's end closes")
+            rows.numbers.append(number)
+            rows.texts.append(text)
+        yield rows
 
 
-def _layout(sample: list[Line], spec: DatasetSpec) -> tuple[str, int]:
+def _rest_of_cell(waiting: deque[tuple[int, str]], blocks: Iterator[Lines]) -> Iterator[str]:
+    for _ in range(_MOST_LINES_IN_A_CELL):
+        if not waiting:
+            waiting.extend(zip(*next(blocks, ()), strict=True))
+        text = waiting.popleft()[1] if waiting else ""
+        yield text.rstrip()
+        if text.count('"') % 2:
+            return
+
+
+def _unquoted(text: str) -> str:
+    return _QUOTED.sub("_", text) if '"' in text else text
+
+
+def _layout(sample: Lines, spec: DatasetSpec) -> tuple[str, int]:
     """The delimiter and width that give the longest run of equally wide lines."""
-    bare = [_QUOTED.sub("_", text) for _, text in sample]
+    bare = list(map(_unquoted, sample.texts))
     widths = {
         delimiter: [len(text.split(delimiter.strip(" ") or None)) for text in bare]
         for delimiter in spec.delimiter or ("\t;| ," if spec.decimal == "," else "\t;|, ")
@@ -69,7 +90,7 @@ def _layout(sample: list[Line], spec: DatasetSpec) -> tuple[str, int]:
     runs = [
         (list(run), delimiter, width)
         for delimiter in widths
-        for width, run in groupby(range(len(sample)), widths[delimiter].__getitem__)
+        for width, run in groupby(range(len(bare)), widths[delimiter].__getitem__)
         if width > 1
     ]
     if not runs:
@@ -80,18 +101,20 @@ def _layout(sample: list[Line], spec: DatasetSpec) -> tuple[str, int]:
     run, delimiter, width = max(runs, key=lambda run: len(run[0]))
     odd = [at for at in range(run[0]) if widths[delimiter][at] != width]
     if odd and (odd[0] == 0 or 2 * len(odd) > run[0]):
-        start = sample[run[0]][0]
+        start = sample.numbers[run[0]]
         raise InputError(
-            f"line {sample[odd[0]][0]} has {widths[delimiter][odd[0]]} cells, but the rows from "
-            f"line {start} have {width}, split at {delimiter!r}. If all above them is a title or "
-            f"notes, set `skip: {start - 1}`; if cells hold the delimiter, as 1,5 holds a comma, "
-            "quote them"
+            f"line {sample.numbers[odd[0]]} has {widths[delimiter][odd[0]]} cells, but the rows "
+            f"from line {start} have {width}, split at {delimiter!r}. If all above them is a title "
+            f"or notes, set `skip: {start - 1}`; if cells hold the delimiter, as 1,5 holds a "
+            "comma, quote them"
         )
     return delimiter, width
 
 
-def _split(batch: list[Line], delimiter: str, width: int) -> list[Cells]:
-    texts = [" ".join(text.split()) + "\n" if delimiter == " " else text for _, text in batch]
+def _split(batch: Lines, delimiter: str, width: int) -> list[Cells]:
+    texts = batch.texts
+    if delimiter == " ":
+        texts = [" ".join(text.split()) + "\n" for text in texts]
     content = "".join(texts).encode()
     names = list(map(str, range(width)))
     ragged = []
@@ -108,13 +131,13 @@ def _split(batch: list[Line], delimiter: str, width: int) -> list[Cells]:
     )
     if ragged:
         raise InputError(
-            f"line {batch[ragged[0].number - 1][0]} has {ragged[0].actual_columns} cells, not "
+            f"line {batch.numbers[ragged[0].number - 1]} has {ragged[0].actual_columns} cells, not "
             f"{width}: {ragged[0].text[:60]!r}. Mend or delete it, and quote any cell that holds "
             f"the delimiter {delimiter!r}"
         )
-    if len(table) != len(batch):
-        raise InputError(f"lines {batch[0][0]} to {batch[-1][0]} have quotes that do not pair up")
-    return [column.combine_chunks() for column in table.columns]
+    if len(table) != len(texts):
+        raise InputError(f"the quotes from line {batch.numbers[0]} on do not pair up")
+    return table.combine_chunks().to_batches()[0].columns
 
 
 def _has_header(columns: list[list[str]], line: int, spec: DatasetSpec) -> bool:

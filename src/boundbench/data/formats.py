@@ -6,23 +6,28 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import compress, count, islice, repeat
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple
 
 from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError, located
-
-Line: TypeAlias = tuple[int, str]  # its number in the file, from 1, and its text
 
 SAMPLE_LINES = 200  # how many lines decide a file's format and layout
 COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BINARY_FORMATS = {".parquet": "Parquet", ".pq": "Parquet", ".npz": "NumPy"}
 _LIBSVM_LINE = re.compile(r"\s*[-+]?[\w.]+(,\d+)*(\s+(qid|\d+):[^\s:;|#]+)+\s*(#.*)?", re.DOTALL)
-_BATCH_CHARACTERS = 2**21
-_BATCH_LINES = 128  # at least, or a wide table's time would go on the overhead of each column
+_BLOCK_CHARACTERS = 2**20
+
+
+class Lines(NamedTuple):
+    numbers: list[int]  # in the file, from 1
+    texts: list[str]
+
+    def part(self, start: int, stop: int | None = None) -> "Lines":
+        return Lines(self.numbers[start:stop], self.texts[start:stop])
 
 
 @contextmanager
@@ -46,31 +51,24 @@ def opened(path: Path, mode: str = "rb", encoding: str | None = None) -> IO[Any]
     return COMPRESSIONS.get(path.suffix.lower(), open)(path, mode, encoding=encoding)
 
 
-def numbered_lines(path: Path, spec: DatasetSpec) -> Iterator[Line]:
+def line_blocks(path: Path, spec: DatasetSpec) -> Iterator[Lines]:
     """The lines after `skip` that hold more than spaces and delimiters."""
     with opened(path, "rt", spec.encoding) as file:
-        for number, text in islice(enumerate(file, 1), spec.skip, None):
-            if text.lstrip(" \t\n,;|"):
-                yield number, text.removeprefix("\ufeff")
-
-
-def batched(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    batch, size = [], 0
-    for line in lines:
-        batch.append(line)
-        size += len(line[1])
-        if size >= _BATCH_CHARACTERS and len(batch) >= _BATCH_LINES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        first, least = 1 + sum(1 for _ in islice(file, spec.skip)), 10
+        while texts := [*islice(file, least), *file.readlines(_BLOCK_CHARACTERS)]:
+            texts[0] = texts[0].removeprefix("\ufeff")
+            filled = list(map(str.lstrip, texts, repeat(" \t\n,;|")))
+            if any(filled):
+                yield Lines(list(compress(count(first), filled)), list(compress(texts, filled)))
+            # Later blocks are taller, or a wide table's time would go on each column's overhead.
+            first, least = first + len(texts), 256
 
 
 def file_format(path: Path, spec: DatasetSpec) -> str:
     inner = Path(path.stem) if path.suffix.lower() in COMPRESSIONS else path
     if binary := _BINARY_FORMATS.get(inner.suffix.lower()):
         return binary
-    sample = [text for _, text in islice(numbered_lines(path, spec), SAMPLE_LINES)]
+    sample = next(line_blocks(path, spec), Lines([], [])).texts[:SAMPLE_LINES]
     if not sample:
         raise InputError("the file is empty" + (f" after `skip: {spec.skip}`" if spec.skip else ""))
     if not spec.delimiter and any(map(_LIBSVM_LINE.fullmatch, sample)):

@@ -1,6 +1,7 @@
 """Read LIBSVM (SVMlight) text: a label, then `index:value` pairs."""
 
 import re
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from boundbench.data.cells import Cells, NotANumber, Place, to_numbers
-from boundbench.data.formats import Line, batched, numbered_lines
+from boundbench.data.formats import Lines, line_blocks
 from boundbench.data.limits import MOST_FEATURES, check_size
 from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError
@@ -23,9 +24,10 @@ def read_libsvm(path: Path, spec: DatasetSpec) -> tuple[Matrix, Vector]:
     """Index i is column i until `align` has seen every file."""
     # A bytearray grows in place, where joining a list of batches would need twice the memory.
     labels, lengths, columns, values = buffers = [bytearray() for _ in range(4)]
-    uncommented = ((number, _content(text)) for number, text in numbered_lines(path, spec))
-    for batch in batched(line for line in uncommented if line[1]):
-        for buffer, part in zip(buffers, _parse(batch, spec.decimal), strict=True):
+    for numbers, texts in line_blocks(path, spec):
+        contents = list(map(_content, texts))
+        rows = Lines(list(compress(numbers, contents)), list(filter(None, contents)))
+        for buffer, part in zip(buffers, _parse(rows, spec.decimal), strict=True):
             buffer += part.data
         check_size(len(labels) // 8, 1, len(values) // 8)
     indices = np.frombuffer(columns, np.int32)
@@ -50,14 +52,14 @@ def _content(text: str) -> str:
     return _QUERY.sub("", text, count=1) if "q" in text else text
 
 
-def _parse(batch: list[Line], decimal: str) -> tuple[Any, ...]:
+def _parse(rows: Lines, decimal: str) -> tuple[Any, ...]:
     """Labels, row lengths, indices and values."""
-    words = pc.ascii_split_whitespace(pa.array([text for _, text in batch]))
+    words = pc.ascii_split_whitespace(pa.array(rows.texts, pa.string()))
     pairs = pc.list_slice(words, 1)
     starts = pairs.offsets.to_numpy()
 
     def line_of_row(row: int) -> str:
-        return f"line {batch[row][0]}"
+        return f"line {rows.numbers[row]}"
 
     def line_of_pair(index: int) -> str:
         return line_of_row(int(np.searchsorted(starts, index, "right")) - 1)
@@ -66,7 +68,7 @@ def _parse(batch: list[Line], decimal: str) -> tuple[Any, ...]:
     indices, values = _split_pairs(pairs.flatten(), line_of_pair)
     X = csr_array(
         (_present(values, decimal, line_of_pair), indices, starts),
-        (len(batch), MOST_FEATURES + 1),
+        (len(rows.texts), MOST_FEATURES + 1),
         copy=True,
     )
     X.sort_indices()

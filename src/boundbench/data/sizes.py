@@ -5,10 +5,10 @@ import zipfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from boundbench.data.formats import COMPRESSIONS, file_format, numbered_lines, opened, reading
+from boundbench.data.formats import COMPRESSIONS, file_format, line_blocks, opened, reading
 from boundbench.data.spec import DatasetSpec
 
-_SAMPLE_BYTES = 2**20
+_SAMPLE_BYTES = 2**23
 
 
 def estimate_size(path: Path, spec: DatasetSpec) -> tuple[int, int, int]:
@@ -23,12 +23,13 @@ def estimate_size(path: Path, spec: DatasetSpec) -> tuple[int, int, int]:
             with parquet_file(path) as file:
                 rows, features = file.metadata.num_rows, file.metadata.num_columns - 1
             return rows, features, rows * features
-        sample, characters = [], 0
-        for _, text in numbered_lines(path, spec):
-            sample.append(text)
-            if (characters := characters + len(text)) > _SAMPLE_BYTES:
-                break
-        times = _plain_bytes(path) / characters if characters > _SAMPLE_BYTES else 1
+        blocks = line_blocks(path, spec)
+        sample = next(blocks).texts
+        times = (
+            _plain_bytes(path) / len("".join(sample).encode(spec.encoding))
+            if next(blocks, None)
+            else 1
+        )
     rows = round(len(sample) * times)
     if kind == "LIBSVM":
         indices = [int(index) for index in re.findall(r"\s(\d{1,18}):", "".join(sample))]
@@ -41,7 +42,7 @@ def _plain_bytes(path: Path) -> float:
     """The size once decompressed, if the rest shrank as its start did."""
     decompress = COMPRESSIONS.get(path.suffix.lower(), nullcontext)
     with path.open("rb") as raw, decompress(raw) as plain:
-        return len(plain.read(8 * _SAMPLE_BYTES)) / raw.tell() * path.stat().st_size
+        return len(plain.read(_SAMPLE_BYTES)) / raw.tell() * path.stat().st_size
 
 
 def _archive_size(path: Path) -> tuple[int, int, int]:
