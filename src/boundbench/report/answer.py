@@ -1,5 +1,6 @@
 """Page one: how the claims fared, and how close the measurements came to their bounds."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from statistics import median
@@ -10,7 +11,7 @@ from boundbench.report.document import Block, Code, Figure, Paragraph, Strong, T
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, joined, listed, number, percent, shortened
 
-LEAST_RATIO = 1e-6  # further left, the headline figure would have no room for what matters
+LEAST_RATIO = 1e-7  # further left, the headline figure would have no room for what matters
 MOST_ROWS = 20
 
 
@@ -129,11 +130,14 @@ def _headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
     names.sort(key=lambda name: name not in solvers.values())
     marks = [mark for mark in marks if mark["name"] in names]
 
+    least = min((mark["ratio"] for mark in marks if mark["ratio"] > LEAST_RATIO), default=0.1)
+    edge = 10.0 ** math.floor(math.log10(least / 2))
+
     def series(label: str, rows: list[Row], **style: object) -> Series:
         # Spread about the row by the golden ratio, so that equal ratios do not hide each other.
         spread = [0.5 * ((0.5 + 0.618 * at) % 1 - 0.5) for at in range(len(rows))]
         ys = [names.index(row["name"]) + dy for row, dy in zip(rows, spread, strict=True)]
-        ratios = [max(row["ratio"], LEAST_RATIO) for row in rows]
+        ratios = [max(row["ratio"], edge) for row in rows]
         return Series(label, ratios, ys, **style)  # type: ignore[arg-type]
 
     drawn = [Series("the bound", [1, 1], [-0.5, len(names) - 0.51], "bound", None)]
@@ -147,8 +151,8 @@ def _headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
     caption = "Each measurement as a share of its bound; a mark is one verdict."
     if not any(mark["standing"] == "holds, vacuous" for mark in marks):
         caption += " Vacuous ones are left out."
-    if any(mark["ratio"] < LEAST_RATIO for mark in marks):
-        caption += f" Shares below {number(LEAST_RATIO)}, or negative, are drawn at that value."
+    if any(mark["ratio"] < edge for mark in marks):
+        caption += f" Those drawn at {number(edge)} are smaller still, zero or negative."
     if any(mark["ratio"] > 1 and mark["false_alarm"] for mark in passed):
         caption += " A random method may pass its bound by chance without being refuted."
     chart = Chart(Axis("measured / bound", log=True), Axis("", names=names), drawn)

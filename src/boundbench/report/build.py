@@ -14,6 +14,7 @@ from boundbench.report.answer import answer
 from boundbench.report.charts import Chart
 from boundbench.report.closing import appendix, verdict_section
 from boundbench.report.convergence import section as convergence
+from boundbench.report.demonstrations import section as demonstrations
 from boundbench.report.document import Document
 from boundbench.report.html import render
 from boundbench.report.layout import Layout, anchor
@@ -22,7 +23,13 @@ from boundbench.report.typeset import Typesetter
 from boundbench.report.words import counted, listed
 from boundbench.results.tables import guard, read_provenance, read_tables
 
-PARTS = (convergence, learning)
+PARTS = (convergence, learning, demonstrations)
+_COUNTED = (
+    ("datasets", "data", "dataset"),
+    ("problems", "problem", "problem"),
+    ("sweeps", "solver", "solver"),
+    ("boosting_runs", "entry", "boosting experiment"),
+)
 
 
 def build(results: Path, reports: Path) -> None:
@@ -31,16 +38,14 @@ def build(results: Path, reports: Path) -> None:
 
 def compose(tables: Tables, provenance: Mapping[str, Any]) -> Document:
     """The tables' verdicts must be annotated."""
-    sizes = {"datasets": "data", "problems": "problem", "sweeps": "solver"}
-    nouns = {"data": "dataset"}
     counts = [
-        counted(len({row[key] for row in tables[table]}), nouns.get(key, key))
-        for table, key in sizes.items()
+        counted(len({row[key] for row in tables[table]}), noun)
+        for table, key, noun in _COUNTED
         if tables.get(table)
     ]
     return Document(
         provenance.get("title") or provenance.get("name", "Study"),
-        "Algorithms measured against their theorems" + ((counts and f": {listed(counts)}") or ""),
+        "A boundbench report" + f" on {listed(counts)}" * bool(counts),
         answer(tables),
         [
             *(s for part in PARTS for s in part.sections(tables)),

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -54,7 +55,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "line": {},
     "second": {"linestyle": (0, (1, 1.2)), "markerfacecolor": "white"},
     "bound": {"linestyle": (0, (5, 2.5)), "linewidth": 0.9, "marker": "none"},
-    "points": {"linestyle": "none", "alpha": 0.8, "markeredgewidth": 0},
+    "points": {"linestyle": "none", "alpha": 0.85, "markersize": 4, "markeredgewidth": 0},
     "rings": {"linestyle": "none", "markerfacecolor": "none", "markersize": 4},
     "crosses": {"linestyle": "none", "marker": "x", "markersize": 6, "markeredgewidth": 1.1},
     "steps": {"drawstyle": "steps-post", "marker": "none"},
@@ -100,6 +101,7 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         ticks = {at: label for at, label in zip(up.ticks, up.labels, strict=True) if at > 3 * floor}
         up = up._replace(ticks=[floor, *ticks], labels=["0", *ticks.values()])
     with _styled("default"):
+        across = _uncrowded(across, WIDTH - sum(_margins(chart, across, up)))
         figure = Drawing(dpi=144)
         axes = figure.add_axes((0, 0, 1, 1))
         _set_axes(axes, chart, across, up)
@@ -204,11 +206,22 @@ def _add_legend(figure: Figure, entries: dict[str, Any]) -> float:
     return 1.4 * FONT_SIZE * len(columns[0]) + 2
 
 
+def _margins(chart: Chart, across: Scale, up: Scale) -> tuple[float, float]:
+    left = max(map(_width, up.labels), default=0) + 8 + 12 * bool(chart.y.label)
+    return left, max(4, _width(across.labels[-1]) / 2 if across.labels else 0)
+
+
+def _uncrowded(scale: Scale, room: float) -> Scale:
+    """Drop ticks until their labels stand apart."""
+    each = max(map(_width, scale.labels), default=0) + 3
+    stride = math.ceil(each * (len(scale.ticks) + 0.5) / room) or 1
+    return scale._replace(ticks=scale.ticks[::stride], labels=scale.labels[::stride])
+
+
 def _arrange(
     figure: Figure, axes: Axes, chart: Chart, across: Scale, up: Scale, legend: float
 ) -> None:
-    left = max(map(_width, up.labels), default=0) + 8 + 12 * bool(chart.y.label)
-    right = max(4, _width(across.labels[-1]) / 2 if across.labels else 0)
+    left, right = _margins(chart, across, up)
     bottom = 16 + 11 * bool(chart.x.label)
     tall = max(ROW_HEIGHT * len(chart.y.names), 84) if chart.y.names else PLOT_HEIGHT
     tall = max(tall, _width(chart.y.label))
@@ -221,5 +234,6 @@ def _arrange(
     axes.set_title("", y=1)  # a fixed place saves measuring every label again
 
 
+@cache
 def _width(text: str) -> float:
     return text_to_path.get_text_width_height_descent(text, FontProperties(), False)[0]

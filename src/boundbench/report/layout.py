@@ -130,7 +130,7 @@ def _with_exponents(text: str) -> list[str | Node]:
 
 def _is_number(cell: doc.Text) -> bool:
     if isinstance(cell, str):
-        return bool(re.fullmatch(rf"−?\d([\d.,×%−/ {RAISED}]|to)*", cell))
+        return bool(re.fullmatch(rf"−?\d([\d.,×%−/\s{RAISED}]|to)*", cell))
     return isinstance(cell, Real) and not isinstance(cell, bool)
 
 

@@ -49,11 +49,14 @@ def _log(low: float, high: float) -> Scale:
         ticks = _thinned(exponents, MOST_TICKS)
         return Scale("log", (low, high), [10.0**e for e in ticks], list(map(_decade, ticks)), {})
     near = range(exponents.start - 1, exponents.stop)
-    for multiples in (1, 2, 5), (1, 3), (1,):
-        round_values = [m * 10.0**e for e in near for m in multiples if low <= m * 10.0**e <= high]
-        if len(round_values) < MOST_TICKS - 1:
+    for multiples in (1, 2, 5), (1, 3):
+        found = [(m, e) for e in near for m in multiples if low <= m * 10.0**e <= high]
+        if len(found) < MOST_TICKS - 1:
             break
-    return Scale("log", (low, high), round_values, list(map(number, round_values)), {})
+    values = [m * 10.0**e for m, e in found]
+    plain = all(-3 <= e <= 3 for _, e in found)
+    powers = [f"{m}×{power(e)}".removeprefix("1×") for m, e in found]
+    return Scale("log", (low, high), values, list(map(number, values)) if plain else powers, {})
 
 
 def _signed(low: float, high: float, least: float) -> Scale:

@@ -8,7 +8,7 @@ from boundbench.report.convergence.curves import Curve, curves
 from boundbench.report.document import Block, Details, Table
 from boundbench.report.rows import grouped
 
-MOST_ROWS = 16  # of a table in the running text
+MOST_ROWS = 20  # of a table in the running text
 MOST_EXAMINED = 8  # problems that get every kind of figure; the others get their gaps and regret
 
 

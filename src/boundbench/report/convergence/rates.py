@@ -98,7 +98,10 @@ def _scale_figure(evidence: Evidence, problem: str) -> Iterator[Block]:
         series += [across.bounds(scales)] if across.claimed else []
         shown.append(across)
         least = min(zip(across.mean("gap"), scales, strict=True))[1]
-        best.append([f"×{number(least)} for ", Code(name), " at ", Math("T"), f" = {steps:,}"])
+        edge = " (the largest)" * (least == scales[-1]) + " (the smallest)" * (least == scales[0])
+        best.append(
+            [f"×{number(least)}{edge} for ", Code(name), " at ", Math("T"), f" = {steps:,}"]
+        )
     if shown:
         chart = against(Axis("step, as a multiple of the theorem's", log=True), series, shown)
         yield Figure(

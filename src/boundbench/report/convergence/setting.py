@@ -51,36 +51,34 @@ def _datasets(datasets: list[Row]) -> Iterator[Block]:
         [
             row["data"],
             _origin(row),
-            row["rows"],
-            row["test_rows"] or None,
+            "\u00a0/\u00a0".join(map(number, filter(None, [row["rows"], row["test_rows"]]))),
             row["features"],
             row["labels"],
             _errors(row["majority_error"], row["majority_test_error"], share=True),
-            row["transformations"] or "none",
         ]
         for row in datasets
     ]
-    columns = ["Data", "Source", "Rows", "Test rows", "Features", "Labels", "Baseline", "Changes"]
+    columns = ["Data", "Source, and every change made", "Rows", "Features", "Labels", "Baseline"]
     caption = (
-        "Datasets, with every change made to them. The baseline is the error of always answering "
-        "with the larger class (training / test). Hashes are the start of the SHA-256."
+        "Datasets. The baseline is the error of always answering with the larger class. A number "
+        "after a slash is for the test rows, and a hash is the start of a SHA-256."
     )
     yield fold_long("The datasets", Table(caption, columns, rows))
 
 
 def _origin(dataset: Row) -> str:
-    target = [f"target {dataset['target']}"] if dataset["target"] else []
+    target = dataset["target"] is not None and f"target {dataset['target']}"
     hashes = [
         f"{word} {dataset[key][:12]}"
         for word, key in (("hash", "sha256"), ("test hash", "test_sha256"))
         if dataset[key]
     ]
-    return "; ".join([dataset["source"], *target, *hashes])
+    return "; ".join(filter(None, [dataset["source"], *hashes, target, dataset["transformations"]]))
 
 
 def _errors(train: float | None, test: float | None, share: bool) -> str:
     told = percent if share else number
-    return " / ".join(told(error) for error in (train, test) if error is not None)
+    return "\u00a0/\u00a0".join(told(error) for error in (train, test) if error is not None)
 
 
 def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:

@@ -4,7 +4,7 @@
 #set document(title: report.title, date: none)
 #set page(paper: "a4", margin: (x: 2.1cm, top: 2.2cm, bottom: 2.4cm), numbering: "1")
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en")
-#set par(justify: true, spacing: 1em)
+#set par(justify: true, spacing: 1.1em)
 #set heading(numbering: "1.1")
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 1): set text(size: 13.5pt)
@@ -20,7 +20,7 @@
       part
     } else { part }
   }
-  else if part.type == "math" { eval(part.text, mode: "math") }
+  else if part.type == "math" { (if part.text.len() < 32 { box } else { text })(eval(part.text, mode: "math")) }
   else if part.type == "strong" { strong(part.text) }
   else if part.type == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, hyphenate: false, words((part.text,))) }
   else if part.type == "exponent" { super(typographic: false, size: 0.72em, part.text) }
@@ -85,7 +85,7 @@
     strong(words(node.title))
     if node.source != () [ (#words(node.source))]
     [. #words(node.premises)]
-    if node.claim != () { math.equation(block: true, words(node.claim)) }
+    if node.claim != () { math.equation(block: true, eval(node.claim.first().text, mode: "math")) }
     if node.remark != () [ #words(node.remark)]
   },
 )
@@ -116,7 +116,7 @@
 
 #align(center)[
   #set par(justify: false)
-  #text(size: 20pt, weight: "bold", words((report.title,)))
+  #text(size: 18pt, weight: "bold", words((report.title,)))
   #v(-0.7em)
   #text(fill: luma(80), words((report.subtitle,)))
 ]
