@@ -65,6 +65,7 @@ def test_the_loss_and_the_keys_suit_the_file(text, keys, loss, expected, write, 
         ('x,y\n"1,077.5",1\n"2,000.5",0\n', "thousands"),
         ("x,y\n1,1\n#DIV/0!,0\n#DIV/0!,1\n", "line 3"),
         ("x,y\n1,1\n2,1\n", "two classes"),
+        ("x,y\n" + "".join(f"1,{kg} kg\n" for kg in range(40)), "text with 40 values"),
     ],
 )
 def test_a_spoilt_column_is_refused_and_never_made_a_category(text, message, write):

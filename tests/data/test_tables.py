@@ -192,3 +192,9 @@ def test_parquet_columns_keep_their_values_and_lose_the_row_index(tmp_path):
     path.write_text(CLEAN)
     with pytest.raises(bb.InputError, match="as Parquet"):
         bb.read(path, **keys)
+
+
+def test_a_category_written_as_a_float_in_the_test_file_is_refused(write):
+    train, test = write("c,y\n1,5\n2,6\n"), write("c,y\n1.0,5\n2.0,6\n", "test.csv")
+    with pytest.raises(bb.InputError, match=r"'1' and '1\.0' differ only"):
+        bb.read(train, test_file=test, target="y", categorical="c")

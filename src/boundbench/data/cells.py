@@ -92,12 +92,13 @@ def to_categories(cells: Cells) -> tuple[list[str], NDArray[np.intp]]:
 
 
 def check_spelling(values: Iterable[str]) -> None:
-    """Refuse `Yes` beside `yes` or `yes.`, which would quietly split one class in two."""
+    """Refuse `Yes` beside `yes`, or `1.0` beside `1`, which would split one class in two."""
     seen: dict[str, str] = {}
     for value in values:
-        word = value.removesuffix(".").casefold()
-        if len(word) > 1 and value not in MISSING and seen.setdefault(word, value) != value:
+        word = value.removesuffix(".0").removesuffix(".").casefold()
+        letter = len(word) == 1 and word.isalpha()  # as codes, a and A are often two things
+        if not letter and value not in MISSING and seen.setdefault(word, value) != value:
             raise InputError(
-                f"{seen[word]!r} and {value!r} differ only in letter case or a final full stop; "
+                f"{seen[word]!r} and {value!r} differ only in letter case or a final . or .0; "
                 "spell them alike, or further apart if they are different things"
             )

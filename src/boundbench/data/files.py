@@ -17,6 +17,7 @@ from boundbench.data.split import split
 from boundbench.data.table import read_table
 from boundbench.errors import InputError
 from boundbench.hashing import file_digest
+from boundbench.problems.inputs import Matrix, is_sparse
 
 _YAML_TRUTH = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
@@ -80,9 +81,13 @@ def _read_matrices(kind: str, spec: DatasetSpec, seed: int) -> Dataset:
     done = f"indices read from {align(parts[::2])}" if kind == "LIBSVM" else ""
     if not spec.test_file:
         parts = list(split(parts[0], parts[1], spec.test_fraction, seed))
-    elif (widths := [X.shape[1] for X in parts[::2]]) != widths[::-1]:
-        raise InputError(f"`file` has {widths[0]} features, but `test_file` has {widths[1]}")
+    elif (forms := list(map(_form, parts[::2]))) != forms[::-1]:
+        raise InputError(f"`file` has {forms[0]}, but `test_file` has {forms[1]}")
     return replace(Dataset(*parts), record={"transformations": done})
+
+
+def _form(X: Matrix) -> str:
+    return f"{X.shape[1]} {'sparse' if is_sparse(X) else 'dense'} features"
 
 
 def _positive(positive: Any, y: Any) -> Any:

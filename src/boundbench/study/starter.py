@@ -9,7 +9,9 @@ from typing import Any
 import yaml
 
 from boundbench.data.spec import DatasetSpec
+from boundbench.errors import InputError
 
+_MOST_CLASSES = 30
 _FEWEST_ROWS_TO_SPLIT = 100
 _FEWEST_FEATURES_FOR_UNIT_ROWS = 5  # with fewer, a row's length is much of what it says
 
@@ -95,6 +97,11 @@ def _fitted(entry: dict[str, Any]) -> tuple[dict[str, Any], bool]:
         likeliest = labels[-1 if len(labels) == 2 else counts.argmax()].item()
         guesses["positive"] = entry.get("positive", likeliest)
         with reading(entry["file"]):
+            if len(labels) > _MOST_CLASSES and "positive" not in entry:
+                raise InputError(
+                    f"the target is text with {len(labels)} values, such as {likeliest!r}; write "
+                    "plain numbers to predict a quantity, or set `positive:` to one class"
+                )
             replace(dataset, positive=guesses["positive"]).signs()  # refuses a single class
         if dataset.X.shape[1] >= _FEWEST_FEATURES_FOR_UNIT_ROWS:
             guesses["scale"].append("unit_rows")
