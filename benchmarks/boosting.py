@@ -9,6 +9,7 @@ import lightgbm
 import numpy as np
 import xgboost
 from scipy.optimize import linprog
+from scipy.sparse import csr_matrix, issparse
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import AdaBoostClassifier
 
@@ -37,7 +38,8 @@ def _samples():
     yield "breast cancer", *load_breast_cancer(return_X_y=True)
     for name, keys in FILES.items() if (folder := os.environ.get("BOUNDBENCH_TEST_DATA")) else ():
         data = bb.read(Path(folder, name), **keys)
-        yield name, data.X, data.signs()[0] > 0
+        X = csr_matrix(data.X) if issparse(data.X) else data.X  # the form that XGBoost takes
+        yield name, X, data.signs()[0] > 0
 
 
 def _stumps(name, X, y) -> Iterator[Measurement]:

@@ -35,19 +35,25 @@ def sort_columns(X: Matrix) -> Columns:
     if is_sparse(X):
         starts, rows, values = _sparse_entries(X.indptr, X.indices, X.data, X.data.argsort(), width)
     else:
-        starts = np.zeros(width + 1, np.int64)
-        rows, values = np.empty(X.size, np.uint32), np.empty(X.size)
-        by_feature = values.reshape(width, size)  # `values` overwrites it, a feature behind
-        _transpose(X, by_feature)
-        for j, column in enumerate(by_feature):
-            starts[j + 1] = _append_entries(
-                column.copy(), column.argsort(), starts[j], rows, values
-            )
+        starts, rows, values = _dense_entries(X)
     # Larger blocks make a round's update cheaper, and smaller ones leave less to scan.
-    block_size = max(8, math.isqrt(size) // 2)
+    block_size = max(8, math.isqrt(size) // 3)
     features, first_block, zero_block, first_entry = _cut(starts, values, size, block_size)
     by_row = _blocks_by_row(first_entry, rows, size)
     return Columns(features, first_block, zero_block, first_entry, rows, values, *by_row)
+
+
+def _dense_entries(X: Vector) -> tuple[NDArray[np.int64], Indices, Vector]:
+    starts = np.zeros(X.shape[1] + 1, np.int64)
+    rows, values = np.empty(X.size, np.uint32), np.empty(X.size)
+    by_feature = values.reshape(X.T.shape)  # overwritten from the front, once it has been read
+    _transpose(X, by_feature)
+    for j, column in enumerate(by_feature):
+        stored = (column != 0).nonzero()[0]
+        order = column.argsort() if len(stored) == len(X) else stored[column[stored].argsort()]
+        starts[j + 1] = starts[j] + len(order)
+        rows[starts[j] : starts[j + 1]], values[starts[j] : starts[j + 1]] = order, column[order]
+    return starts, rows, values
 
 
 @kernel
@@ -56,15 +62,6 @@ def _transpose(X: Vector, out: Vector) -> None:
         for j in range(X.shape[1]):
             for i in range(top, min(top + 64, len(X))):
                 out[j, i] = X[i, j]
-
-
-@kernel
-def _append_entries(column: Vector, order: Indices, at: int, rows: Indices, values: Vector) -> int:
-    for i in order:
-        if column[i] != 0:
-            rows[at], values[at] = i, column[i]
-            at += 1
-    return at
 
 
 @kernel

@@ -53,15 +53,10 @@ class StumpLearner:
         blocks = len(columns.first_entry) - 1
         self._features = columns.features
         self._wrong = np.zeros(len(y), np.bool_)
+        sums, scratch = np.zeros((2, blocks)), np.empty((2, blocks))
+        picked = np.empty((2, len(y) + 1), np.uint32)
         # Plain arguments reach a kernel several times faster than a NamedTuple of arrays.
-        self._arrays = (
-            *columns[1:],
-            y > 0,
-            self._wrong,
-            np.empty(len(y) + 1, np.uint32),
-            np.zeros((2, blocks)),
-            np.empty((2, blocks)),
-        )
+        self._arrays = (*columns[1:], y > 0, self._wrong, picked, sums, scratch)
 
     def fit(self, weights: Vector, scaled: tuple[float, float] | None) -> tuple[Stump, Flags]:
         column, threshold, sign = _fit(weights, *(scaled or (0.0, 0.0)), *self._arrays)
@@ -87,58 +82,33 @@ def _fit(
     sums: Vector,
     scratch: Vector,
 ) -> tuple[int, float, int]:
-    totals = (
-        _update(
-            sums[0],
-            False,
-            weights,
-            if_right,
-            if_wrong,
-            positive,
-            wrong,
-            picked,
-            row_start,
-            row_blocks,
-        ),
-        _update(
-            sums[1],
-            True,
-            weights,
-            if_right,
-            if_wrong,
-            positive,
-            wrong,
-            picked,
-            row_start,
-            row_blocks,
-        ),
+    """The best stump's column (−1 for a constant), threshold and sign; it also sets `wrong`."""
+    balance = _update(
+        sums, weights, if_right, if_wrong, positive, wrong, picked, row_start, row_blocks
     )
-    balance = totals[1] - totals[0]
     before, reach = scratch[0], scratch[1]
-    floor = _bound_blocks(sums[0], sums[1], totals, first_block, zero_block, before, reach)
+    floor = _bound_blocks(sums[0], sums[1], balance, first_block, zero_block, before, reach)
 
     best = max(abs(balance), floor - 3 * TIE)
-    column, block, split, sign = -1, 0, 0, 1 if balance > TIE else -1
-    for c in range(len(zero_block)):
-        for b in range(first_block[c], first_block[c + 1]):
-            if reach[b] <= best + TIE:
-                continue
-            at, end, correlation = np.int64(first_entry[b]), np.int64(first_entry[b + 1]), before[b]
-            if at < end and values[at] < values[end - 1]:
-                for k in range(at, end - 1):
-                    correlation -= (4.0 * positive[rows[k]] - 2.0) * weights[rows[k]]
-                    if abs(correlation) > best + TIE and values[k] < values[k + 1]:
-                        best, sign = abs(correlation), 1 if correlation > 0 else -1
-                        column, block, split = c, np.int64(b), k + 1
-            if b + 1 < first_block[c + 1] and abs(before[b + 1]) > best + TIE:
-                best, sign = abs(before[b + 1]), 1 if before[b + 1] > 0 else -1
-                column, block, split = c, np.int64(b), end
+    block, split, sign = -1, 0, 1 if balance > TIE else -1  # the split lies before that entry
+    for b in range(len(reach)):
+        if reach[b] <= best + TIE:
+            continue
+        at, end, correlation = np.int64(first_entry[b]), np.int64(first_entry[b + 1]), before[b]
+        if abs(correlation) > best + TIE:
+            best, block, split, sign = abs(correlation), b, at, 1 if correlation > 0 else -1
+        if at < end and values[at] < values[end - 1]:
+            for k, i in enumerate(rows[at : end - 1], at + 1):
+                correlation -= (4.0 * positive[i] - 2.0) * weights[i]
+                if abs(correlation) > best + TIE and values[k - 1] < values[k]:
+                    best, block, split, sign = abs(correlation), b, k, 1 if correlation > 0 else -1
 
-    threshold, start, stop, listed_above = -np.inf, 0, 0, False
-    if column >= 0:
+    column, threshold, start, stop, listed_above = -1, -np.inf, 0, 0, False
+    if block >= 0:
+        column = np.searchsorted(first_block, block + 1) - 1
         zeros = zero_block[column]
-        low = 0.0 if block == zeros else values[split - 1]
-        high = 0.0 if block + 1 == zeros and split == first_entry[block + 1] else values[split]
+        low = 0.0 if block == zeros + 1 > 0 and split == first_entry[block] else values[split - 1]
+        high = 0.0 if block == zeros else values[split]
         middle = (low + high) / 2
         threshold = middle if middle < high else low  # adjacent floats have nothing between them
         start, stop = first_entry[first_block[column]], first_entry[first_block[column + 1]]
@@ -156,7 +126,6 @@ def _fit(
 @inline
 def _update(
     sums: Vector,
-    label: bool,
     weights: Vector,
     if_right: float,
     if_wrong: float,
@@ -166,62 +135,66 @@ def _update(
     row_start: Indices,
     row_blocks: Indices,
 ) -> float:
-    """Bring one class's block sums up to date, and return its whole weight.
+    """Bring both classes' block sums up to date, and return the sum of the signed weights.
 
-    Its right and wrong rows were each scaled by one factor. So scale the sums by the factor of the
-    larger group, and correct for the rows of the smaller. Factors of 0 ask for a fresh count.
+    A class's right and wrong rows were each scaled by one factor. So scale its sums by the factor
+    of the larger group, and correct for the rows of the smaller. Factors of 0 ask for a recount.
     """
-    members, mistakes, total = 0, 0, 0.0
+    balance, lead, lead_plus = 0.0, 0, 0  # the leads are wrong rows less right ones
     for i in range(len(weights)):
-        member = positive[i] == label
-        members += member
-        mistakes += member & wrong[i]
-        total += weights[i] * member
-    smaller = 2 * mistakes < members
-    scale, other = (if_right, if_wrong) if smaller else (if_wrong, if_right)
-    fresh = scale == 0
-    correction = 1.0 if fresh else 1 - scale / other
-    for b in range(len(sums)):
-        sums[b] *= scale
-    count = np.uint64(0)
-    for i in range(len(weights)):
-        picked[count] = i
-        count += np.uint64((positive[i] == label) & (fresh | (wrong[i] == smaller)))
-    for at in range(count):
-        prefetch(row_blocks, row_start[picked[min(at + 8, count - 1)]])
-        i = picked[at]
-        change = correction * weights[i]
-        for k in range(row_start[i], row_start[i + 1]):
-            sums[row_blocks[k]] += change
-    return total
+        balance += weights[i] if positive[i] else -weights[i]
+        lead += 2 * wrong[i] - 1
+        lead_plus += (2 * wrong[i] - 1) * positive[i]
+    fresh, few_wrong = if_right == 0, (lead < lead_plus, lead_plus < 0)
+    minus = plus = np.uint64(0)
+    for i in range(len(weights)):  # with no branch, since the pattern is random
+        picked[0, minus] = picked[1, plus] = i
+        minus += np.uint64((not positive[i]) & (fresh | (wrong[i] == few_wrong[0])))
+        plus += np.uint64(positive[i] & (fresh | (wrong[i] == few_wrong[1])))
+    for label in range(2):
+        own, group = sums[label], picked[label, : plus if label else minus]
+        scale, other = (if_right, if_wrong) if few_wrong[label] else (if_wrong, if_right)
+        for b in range(len(own)):
+            own[b] *= scale
+        correction = 1.0 if fresh else 1 - scale / other
+        for at, i in enumerate(group):
+            prefetch(row_blocks, row_start[group[min(at + 12, len(group) - 1)]])
+            change = correction * weights[i]
+            for k in range(row_start[i], row_start[i + 1]):
+                own[row_blocks[k]] += change
+    return balance
 
 
 @inline
 def _bound_blocks(
     minus: Vector,
     plus: Vector,
-    totals: tuple[float, float],
+    balance: float,
     first_block: Indices,
     zero_block: Indices,
     before: Vector,
     reach: Vector,
 ) -> float:
-    """Fill in the correlation before each block and the most inside it; return the best seen."""
+    """Fill in the correlation before each block and the most inside it; return the best seen.
+
+    Along a feature it runs from `balance` to −`balance`. Working inwards from both ends meets at
+    the zeros, whose weight is therefore never needed.
+    """
     for c in range(len(zero_block)):
-        start, stop, zeros = first_block[c], first_block[c + 1], zero_block[c]
-        if zeros >= 0:
-            rest_minus, rest_plus = totals
-            minus[zeros] = plus[zeros] = 0.0
-            for b in range(start, stop):
-                rest_minus -= minus[b]
-                rest_plus -= plus[b]
-            minus[zeros], plus[zeros] = rest_minus, rest_plus
-        correlation = totals[1] - totals[0]
-        for b in range(start, stop):
-            before[b] = correlation
-            correlation += 2 * (minus[b] - plus[b])
-    floor = 0.0
+        start, stop = np.int64(first_block[c]), np.int64(first_block[c + 1])
+        meeting = zero_block[c] if zero_block[c] >= 0 else start
+        correlation = before[start] = balance
+        for b in range(start, meeting):
+            correlation += 2 * (minus[np.uint64(b)] - plus[np.uint64(b)])
+            before[np.uint64(b + 1)] = correlation
+        correlation = -balance
+        for b in range(stop - 1, meeting, -1):
+            correlation -= 2 * (minus[np.uint64(b)] - plus[np.uint64(b)])
+            before[np.uint64(b)] = correlation
     for b in range(len(before)):
         reach[b] = max(before[b] + 2 * minus[b], 2 * plus[b] - before[b])
-        floor = max(floor, abs(before[b]))
+    floor = 0.0
+    for correlation in before:
+        if abs(correlation) > floor:
+            floor = abs(correlation)
     return floor

@@ -25,7 +25,7 @@ History = Mapping[str, Vector]
 
 PREMISE = "weak learner's edge"
 IDENTITY = "total weight identity"
-GROWTH = "weight growth bound"
+GROWTH = "total weight growth"
 MISTAKES = "training error bound"
 
 

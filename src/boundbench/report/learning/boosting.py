@@ -124,15 +124,15 @@ def _entry(name: str, runs: list[Row], tables: Tables) -> Section:
 
 
 def _story(run: Row, rounds: list[Row], edges: list[Row]) -> list[Text]:
-    where_ = f"{run['rows']:,} rows" + (f" of {run['data']}" if run["data"] else "")
+    sample = f"{run['rows']:,} rows" + (f" of {run['data']}" if run["data"] else "")
     text: list[Text] = [
-        f"{NAMES[run['algorithm']]} over the learner {run['learner']}, on {where_}. "
+        f"{NAMES[run['algorithm']]} over the learner {run['learner']}, on {sample}. "
     ]
     for edge in edges:
         remark = edge_remark(edge["lower"], edge["upper"], run["rows"])
         if edge["lower"] > 0:
-            text += [f"γ* lies in [{number(edge['lower'], 6)}, {number(edge['upper'], 6)}], and "]
-            text += [f"{remark}. "]
+            width = number(edge["upper"] - edge["lower"], 2)
+            text += [f"The bracket on γ* has the width {width}. At its lower end, {remark}. "]
         else:
             text += [f"Here {remark}, so the fixed multiplier has no γ to use. "]
     last, hardest = rounds[-1], max(column(rounds, "weighted_error"))
@@ -149,7 +149,7 @@ def _story(run: Row, rounds: list[Row], edges: list[Row]) -> list[Text]:
 
 
 def _errors(key: str, run: Row, rounds: list[Row]) -> Figure:
-    x, floor = column(rounds, "round"), 0.5 / run["rows"]
+    x, floor = column(rounds, "round"), 0.999 / run["rows"]
     series = [
         Series("weighted error", x, column(rounds, "weighted_error"), "line", None),
         Series("training error", x, column(rounds, "train_error")),

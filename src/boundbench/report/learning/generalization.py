@@ -115,9 +115,9 @@ def _samples(rows: list[Row]) -> Section:
         row["predicted"] / row["measured"] for row in rows if row["measured"] and row["predicted"]
     ]
     text: list[Text] = [
-        "Predicted is the size at which the realisable bound reaches ε. Measured is the first size, "
-        "in steps of √2, at which every run has a test error of at most ε. The bound covers the "
-        "worst distribution and the worst hypothesis that fits",
+        "Predicted is the size at which the realisable bound reaches ε. Measured is the first "
+        "size, in steps of √2, at which every run has a test error of at most ε. The bound "
+        "covers the worst distribution and the worst hypothesis that fits",
         f", and here it asks for {span(ratios, 2)} times the rows measured." if ratios else ".",
     ]
     keys = ("experiment", "epsilon", "features", "gamma", "measured", "predicted")
