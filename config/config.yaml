@@ -53,10 +53,11 @@ generalization:
     sizes: [30, 100, 300, 1000, 5000, 20000, 80000]
     repeats: 3
     samples: {epsilon: 0.1, features: [5, 10, 40], voters: [3, 5]}
-  few_votes:  {generate: majority, rows: 500, features: 20, voters: 3}
   cube:       {data: cube, gamma: 0.1666, sizes: [10, 30, 100, 300, 1000, 3000], repeats: 3}
-  halfspaces: {data: apart, model: halfspace, sizes: [10, 30, 100, 300, 1000, 10000], repeats: 3, samples: {epsilon: 0.05, features: [2, 5, 20]}}
-  agnostic:   {data: blobs, model: halfspace, sizes: [30, 100, 300, 1000, 10000, 50000], repeats: 3}
+  halfspaces: {data: apart, model: halfspace, sizes: [10, 30, 100, 300, 1000, 10000], repeats: 3,
+               samples: {epsilon: 0.05, features: [2, 5, 20]}}
+  agnostic:   {data: blobs, model: halfspace, sizes: [30, 100, 300, 1000, 10000, 50000],
+               repeats: 3}
 
 capacity:
   plane: {features: 2, points: 16}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -24,7 +25,10 @@ def located(place: str) -> Iterator[None]:
 
 def choose(key: str, name: str, options: Mapping[str, Entry]) -> Entry:
     if name not in options:
-        raise InputError(f"unknown {key} {name!r}; choose from {', '.join(options)}")
+        close = "".join(
+            f"did you mean {near}? " for near in get_close_matches(str(name), options, 1)
+        )
+        raise InputError(f"unknown {key} {name!r}; {close}choose from {', '.join(options)}")
     return options[name]
 
 

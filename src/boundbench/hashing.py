@@ -29,4 +29,4 @@ def code_digest(*parts: str) -> str:
 
 def derive_seed(seed: int, *names: str | int) -> int:
     """A seed that depends on names, never on positions, so a new entry moves no other number."""
-    return int(digest(seed, *names)[:16], 16)
+    return int(digest(int(seed), *names)[:16], 16)

@@ -64,6 +64,14 @@ def as_rows(X: Matrix) -> DenseRows | SparseRows:
     return SparseRows(X.data, X.indices.view(unsigned), X.indptr.view(unsigned))
 
 
+def aligned_zeros(count: int, length: int) -> list[Vector]:
+    """Vectors that each start on a cache line, so that no vector instruction straddles two."""
+    padded = -(-length // _LINE) * _LINE
+    memory = np.zeros(count * padded + _LINE)
+    first = -memory.ctypes.data // memory.itemsize % _LINE
+    return [memory[first + k * padded :][:length] for k in range(count)]
+
+
 @inline
 def dot(rows: Any, row: Any, w: Vector) -> float:
     start, length = rows.span(row)

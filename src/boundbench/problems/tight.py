@@ -15,7 +15,7 @@ from boundbench.problems.problem import Oracle, Problem
 KINK = -0.5 + 1e-9
 
 
-def tight_instance(oracle: Oracle) -> Problem:
+def tight_instance(oracle: Oracle = "full") -> Problem:
     """The worst case for solvers of this oracle.
 
     Full gradients: |w − KINK|. A run walks down for √T steps, then bounces off the wall.

@@ -33,6 +33,13 @@ def sweeps_with_runs(tables: Tables) -> Iterator[tuple[Row, list[Row]]]:
         yield sweep, runs.get(name, [])
 
 
+def subject(row: Row) -> str:
+    """The name of a sweep, or of the curve that a run lies on."""
+    scale = row.get("step_scale", 1)
+    parts = [row["problem"], row["solver"], row["params"], scale != 1 and f"step×{scale:g}"]
+    return " / ".join(filter(None, parts)) + " (control)" * bool(row.get("control"))
+
+
 def _no_reference(row: Row) -> Verdict:
     claim = "optimum certified" if row["convex"] else "convexity"
     verdict = broken(claim, row["problem"], row["error"], fault=row["crashed"])
@@ -40,31 +47,29 @@ def _no_reference(row: Row) -> Verdict:
 
 
 def _judge_sweep(sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Verdict]:
-    subject = " / ".join(filter(None, [sweep["problem"], sweep["solver"], sweep["params"]]))
+    name = subject(sweep)
     faults = [f"at T={run['steps']} {run['fault']}" for run in runs if run["fault"]]
     if faults or sweep["status"] != "ran":
         why = faults[0] if faults else sweep["note"]
-        yield broken("solver ran", subject, why, fault=sweep["status"] != "premise_failed")
+        yield broken("solver ran", name, why, fault=sweep["status"] != "premise_failed")
     if sweep["audit"]:
-        yield broken("steps as defined", subject, sweep["audit"], fault=True)
+        yield broken("steps as defined", name, sweep["audit"], fault=True)
     elif sweep["audited"]:
-        yield Verdict("steps as defined", subject, math.nan, math.nan, "holds")
+        yield Verdict("steps as defined", name, math.nan, math.nan, "holds")
     claimed = [run for run in runs if sweep["claim"]]
-    for (control, scale), scaled in grouped(claimed, "control", "step_scale").items():
-        name = subject if scale == 1 else f"{subject} / step×{scale:g}"
-        name += " (control)" if control else ""
-        for verdict in _judge_runs(name, sweep, scaled, false_alarm):
+    for (control, _), scaled in grouped(claimed, "control", "step_scale").items():
+        for verdict in _judge_runs(sweep, scaled, false_alarm):
             # Twenty runs are too few to refute a wrong step by their mean gap, but not by regret.
             if not (control and verdict.false_alarm):
                 yield replace(verdict, control=control)
 
 
-def _judge_runs(subject: str, sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Verdict]:
+def _judge_runs(sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Verdict]:
     for (steps,), repeats in grouped(runs, "steps").items():
         if not any(run["fault"] for run in repeats):
             shared = ("start_value", "lower", "upper", "bound", "D", "G", "steps")
             trial = Trial(
-                subject=f"{subject} / T={steps}",
+                subject=f"{subject(repeats[0])} / T={steps}",
                 values=[run["value"] for run in repeats],
                 claim=sweep["claim"],
                 online=sweep["oracle"] == "stream",
@@ -74,5 +79,5 @@ def _judge_runs(subject: str, sweep: Row, runs: list[Row], false_alarm: float) -
             yield judge_trial(trial, false_alarm)
     if tracked := [run for run in runs if run["linearised_regret"] is not None]:
         worst = max(tracked, key=lambda run: run["linearised_regret"] / (run["bound"] or 1))
-        verdict = judge_linearised(subject, worst["linearised_regret"], worst["bound"])
+        verdict = judge_linearised(subject(worst), worst["linearised_regret"], worst["bound"])
         yield replace(verdict, note=f"the worst of {len(tracked)} runs, at T={worst['steps']}")

@@ -13,14 +13,14 @@ from boundbench.solvers.iterates import plain_iterate, scaled_iterate
 from boundbench.solvers.loop import TALLY, descend
 from boundbench.solvers.oracles import Given, OneRow, full_oracle, gradient_row
 from boundbench.solvers.outcome import Ledger, Outcome
-from boundbench.solvers.rules import Now
+from boundbench.solvers.rules import Now, fixed
 
 _CHUNK_WORK = 1 << 25  # numbers touched between returns to Python, where Ctrl-C is seen
 _CHUNK_STEPS = 1 << 15  # so that the draws stay in cache
 
 
 class Schedule(NamedTuple):
-    rule: int  # the address of the compiled step rule
+    rule: int  # the address of the compiled step rule, or 0 if the step is `scale` itself
     constants: Constants
     steps: float
     scale: float
@@ -28,7 +28,13 @@ class Schedule(NamedTuple):
 
 
 def make_schedule(solver: Solver, constants: Constants, steps: float, scale: float) -> Schedule:
-    address = function_address(solver.rule, constants, Now(0.0, 0.0, 0.0, 0.0))
+    if constants.G == 0:  # nothing will move, but the rules divide by these
+        constants = constants._replace(G=1.0, L=1.0)
+    first, address = Now(1.0, steps, 0.0, 0.0), 0
+    if solver.rule is fixed:
+        scale *= fixed(constants, first)
+    else:
+        address = function_address(solver.rule, constants, first._replace(steps=0.0))
     return Schedule(address, constants, float(steps), float(scale), solver.output == "weighted")
 
 

@@ -11,12 +11,12 @@ import numpy as np
 from boundbench.compiled import expose
 from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
-from boundbench.problems.rows import add_row, dot, squared_norm
+from boundbench.problems.rows import add_row, aligned_zeros, dot, squared_norm
 
 # Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
 _RANGE = 1e3
 _STATE = np.dtype(
-    [(name, np.float64) for name in ("scale", "size", "peak", "in_total", "in_gradients")]
+    [(name, np.float64) for name in ("scale", "norm2", "peak", "in_total", "in_gradients")]
 )
 
 
@@ -71,7 +71,7 @@ class Scaled(NamedTuple):
     """A ball with a radial penalty, at O(non-zeros of the row) a step.
 
     There both the penalty and the projection only rescale w. So w = scale·v, each sum is a stored
-    vector plus a multiple of v, and `size` = ‖w‖² follows from the step.
+    vector plus a multiple of v, and `norm2` = ‖w‖² follows from the step.
     """
 
     v: Vector
@@ -93,7 +93,7 @@ class Scaled(NamedTuple):
         return self.states[0].scale * dot(rows, row, self.v)
 
     def absorb(self, rows: Any, row: Any, slope: float, prediction: float) -> tuple[Any, Any, Any]:
-        size = self.states[0].size
+        size = self.states[0].norm2
         pull = self.penalty.slope(1.0, size)
         squared = pull * (pull * size + 2 * slope * prediction)
         if slope != 0:
@@ -111,16 +111,16 @@ class Scaled(NamedTuple):
         inner: float,
     ) -> None:
         state = self.states[0]
-        pull = self.penalty.slope(1.0, state.size)
-        size = state.size + step * (step * squared - 2 * inner)
-        state.peak = max(state.peak, state.size)
+        pull = self.penalty.slope(1.0, state.norm2)
+        size = state.norm2 + step * (step * squared - 2 * inner)
+        state.peak = max(state.peak, state.norm2)
         state.in_total += weight * state.scale
         state.in_gradients += pull * state.scale
         state.scale *= 1 - step * pull
         if not 1 / _RANGE < abs(state.scale) < _RANGE:
             self.fold()
         if slope != 0:
-            change = -step * slope / state.scale
+            change = slope * (-step / state.scale)
             to_total = -state.in_total * change
             to_gradients = slope - state.in_gradients * change
             start, length = rows.span(row)
@@ -133,7 +133,7 @@ class Scaled(NamedTuple):
             size = self.fold()
         shrink = self.domain.shrink(size)
         state.scale *= shrink
-        state.size = size * shrink**2
+        state.norm2 = size * shrink**2
 
     def fold(self) -> float:
         """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""
@@ -153,14 +153,15 @@ expose("predict", "absorb", "move", "fold")
 
 
 def plain_iterate(problem: Problem) -> Plain:
-    w, total, gradients, gradient = np.zeros((4, problem.dimension))
+    w, total, gradients, gradient = aligned_zeros(4, problem.dimension)
     w[:] = problem.start
     return Plain(w, total, gradients, gradient, problem.penalty.twin, problem.domain.twin)
 
 
 def scaled_iterate(problem: Problem, sparse: bool) -> Scaled:
     # Interleaved, a sparse row's three updates of one coordinate share a cache line.
-    v, total, gradients = np.zeros((3, problem.dimension), order="F" if sparse else "C")
+    d = problem.dimension
+    v, total, gradients = np.zeros((d, 3)).T if sparse else aligned_zeros(3, d)
     v[:] = start = problem.start
     states = np.array([(1.0, start @ start, 0.0, 0.0, 0.0)], _STATE)
     return Scaled(v, total, gradients, states, problem.penalty.twin, problem.domain.twin)

@@ -35,9 +35,10 @@ def descend(oracle: Any, iterate: Any, schedule: Any, tallies: Any, count: int) 
         tally.largest = max(tally.largest, squared_norm)
         tally.prediction = prediction
 
-        now = Now(tally.t, schedule.steps, squared_norm, tally.squared_norms)
-        step = schedule.scale * call_address(schedule.rule, schedule.constants, now)
+        step = schedule.scale
+        if schedule.rule:
+            now = Now(tally.t, schedule.steps, squared_norm, tally.squared_norms)
+            step *= call_address(schedule.rule, schedule.constants, now)
         weight = tally.t if schedule.weighted else 1.0
         tally.weight += weight
-        step = step if squared_norm > 0 else 0.0  # a rule may divide by a G of 0
         iterate.move(oracle.rows, row, slope, step, weight, squared_norm, inner)

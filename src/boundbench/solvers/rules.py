@@ -27,7 +27,7 @@ def anytime(c: Constants, now: Now) -> float:
 
 
 def adaptive(c: Constants, now: Now) -> float:
-    return c.D / math.sqrt(2 * now.squared_norms)
+    return c.D / math.sqrt(2 * now.squared_norms) if now.squared_norms > 0 else 0.0
 
 
 def strongly_convex(c: Constants, now: Now) -> float:

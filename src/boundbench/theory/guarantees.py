@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from boundbench.problems.problem import Constants, Oracle, Problem
+from boundbench.theory.search import least_size
 
 Claim = Literal["always", "expectation"]
-
-MOST_STEPS = 10**18
 
 PREMISES: dict[str, Callable[[Problem, Constants], bool]] = {
     "a smooth objective (a smooth loss; no l1 or l2 penalty)": lambda _, c: math.inf > c.L,
@@ -58,19 +57,7 @@ class Guarantee:
 
     def steps_for(self, constants: Constants, epsilon: float, **params: Any) -> int | None:
         """The least T whose bound is at most epsilon, for a bound that falls with T."""
-
-        def suffices(steps: int) -> bool:
-            return self.bound(constants, steps, **params) <= epsilon
-
-        low, high = 0, 1
-        while not suffices(high):
-            if high > MOST_STEPS:
-                return None
-            low, high = high, 2 * high
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if suffices(middle) else (middle, high)
-        return high
+        return least_size(lambda steps: self.bound(constants, steps, **params), epsilon)
 
 
 def _descent(c: Constants, steps: int, step_scale: float = 1.0) -> float:

@@ -1,0 +1,188 @@
+"""Sweeps, plugins and the tables derived from them, without the workflow."""
+
+import numpy as np
+import pytest
+from scipy.stats import linregress, t
+
+import boundbench as bb
+from boundbench.data.dataset import Dataset
+from boundbench.experiments import convergence, problem
+from boundbench.results.judge_convergence import judge
+from boundbench.results.rates import rates
+from boundbench.solvers.catalogue import SOLVERS
+from boundbench.study.convergence import ConvergenceSpec, ProblemSpec, expand
+
+SVM = {"data": "d", "loss": "hinge", "penalty": "l2", "lam": 0.01, "radius": 2}
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins():
+    before = dict(SOLVERS)
+    yield
+    SOLVERS.clear()
+    SOLVERS.update(before)
+
+
+@pytest.fixture
+def study(tmp_path):
+    def run(spec=SVM, data=None, shards=1, **section):
+        data = data or bb.generate("svm", rows=1024, features=5, margin=0.2, noise=0.05)
+        cells, sweeps = expand({"p": ProblemSpec(**spec)}, ConvergenceSpec(**section))
+        parts = []
+        for name, cell in cells.items():
+            (folder := tmp_path / name).mkdir(exist_ok=True)
+            rows = data if cell.data else None
+            parts.append(problem.measure(name, cell, rows, 0, folder))
+            inputs = cell, rows, 0, parts[-1]["problems"][0], folder, folder
+            parts += [
+                convergence.measure(sweep, *inputs, shard, shards)
+                for sweep in sweeps
+                for shard in range(shards)
+                if sweep.problem == name
+            ]
+        names = {name for part in parts for name in part}
+        tables = {name: [row for part in parts for row in part.get(name, [])] for name in names}
+        return tables | {"verdicts": judge(tables, 1e-9), "rates": rates(tables)}
+
+    return run
+
+
+def descend(problem, steps, rng, scale=1.0):
+    c, w, total = problem.constants, problem.start, 0
+    for _ in range(steps):
+        total = total + w
+        w = problem.project(w - scale * c.D / (c.G * steps**0.5) * problem.gradient(w))
+    return total / steps
+
+
+def test_automatic_horizons_start_where_the_bound_says_something(study):
+    tables = study(solvers=["gd"])
+    gap = tables["problems"][0]["start_value"] - tables["references"][0]["upper"]
+    first, *_, last = tables["convergence"]
+    assert first["bound"] <= gap < first["D"] * first["G"] / (first["steps"] - 1) ** 0.5
+    assert last["steps"] == 256 * first["steps"]
+    assert {(v.verdict, v.vacuous) for v in tables["verdicts"]} == {("holds", False)}
+    capped = study(solvers=["gd"], max_work=1e6)
+    assert capped["sweeps"][0]["capped"]
+    assert capped["convergence"][-1]["steps"] * 1024 * 5 <= 1e6
+
+
+def test_the_rate_and_its_interval(study):
+    tables = study(solvers=["gd"], steps=[64 * 2**k for k in range(9)])
+    fit = linregress(*np.log([[row["steps"], row["gap"]] for row in tables["convergence"]]).T)
+    (rate,) = tables["rates"]
+    assert rate["slope"] == pytest.approx(fit.slope) == pytest.approx(-0.5, abs=0.05)
+    assert rate["slope_high"] == pytest.approx(fit.slope + t.ppf(0.975, 7) * fit.stderr)
+    last = tables["convergence"][-1]
+    assert rate["steps_predicted"] == np.ceil((last["D"] * last["G"] / last["gap"]) ** 2)
+
+
+@pytest.mark.parametrize("solver", ["gd", "ogd", "sgd"])
+def test_the_slack_leads_from_the_gap_up_to_the_bound(study, solver):
+    tables = study(solvers=[solver], steps=[3000], repeats=1)
+    values, (run,) = [row["value"] for row in tables["slack"]], tables["convergence"]
+    assert values == sorted(values)
+    assert (values[0], values[-1]) == pytest.approx((run["gap"], run["bound"]), abs=1e-8)
+
+
+def test_controls_are_refuted_and_nothing_else_is(study):
+    verdicts = study({"instance": "tight"}, controls=True, repeats=1)["verdicts"]
+    assert len({v.subject.split(" / T")[0] for v in verdicts if v.control}) == 6
+    assert all((v.verdict == "refuted") == v.control for v in verdicts)
+
+
+def test_shards_give_the_same_rows(study):
+    whole, split = (study(steps=[50, 99], repeats=4, shards=n)["convergence"] for n in (1, 3))
+    assert sorted(map(str, whole)) == sorted(map(str, split))
+
+
+def test_the_best_run_is_not_taken_for_the_optimum(study):
+    data = Dataset(np.array([[1.0], [2], [3]]), np.array([1.0, 2, 2]))
+    tables = study({"data": "d", "loss": "squared"}, data, solvers=["gd"], step_scales=[1e-9])
+    assert [row["gap"] for row in tables["convergence"]] == pytest.approx([1.440476] * 9, abs=1e-5)
+
+
+def test_gaps_of_zero_have_no_slope(study):
+    data = Dataset(np.array([[1.0], [2]]), np.zeros(2))
+    tables = study({"data": "d", "loss": "squared", "radius": 1}, data, repeats=2)
+    assert all(abs(row["gap"]) < 1e-200 for row in tables["convergence"])
+    assert [row["slope"] for row in tables["rates"]] == [None] * 3
+    assert {verdict.verdict for verdict in tables["verdicts"]} == {"holds"}
+
+
+def test_a_failed_premise_is_no_alarm(study):
+    (verdict,) = study(solvers=["pegasos"])["verdicts"]
+    assert (verdict.verdict, verdict.alarming) == ("premise_failed", False)
+    assert "squared_l2" in verdict.note
+
+
+@pytest.mark.parametrize(("power", "refuted"), [(0.5, set()), (1, {"tight"})])
+def test_a_false_claim_falls_on_the_tight_instance(study, power, refuted):
+    bb.solver(bound=lambda c, steps: c.D * c.G / steps**power)(descend)
+    tables = study(solvers=["descend"], steps=[64])
+    assert {v.experiment for v in tables["verdicts"] if v.verdict != "holds"} == refuted
+    assert tables["convergence"][0]["gradient_calls"] == 64
+    assert tables["convergence"][0]["row_gradients"] == 64 * 1024
+
+
+@pytest.mark.parametrize(("power", "refuted"), [(0.5, set()), (1, {"tight"})])
+def test_a_step_rule_is_judged_in_expectation(study, power, refuted):
+    claim = {"oracle": "sample", "claim": "expectation"}
+
+    @bb.step_rule(bound=lambda c, steps: 1.5 * c.D * c.G / steps**power, **claim)
+    def decaying(c, now):
+        return c.D / (c.G * now.t**0.5)
+
+    verdicts = study(solvers=["decaying"], steps=[16])["verdicts"]
+    assert {v.experiment for v in verdicts if v.verdict != "holds"} == refuted
+
+
+def test_a_bound_is_given_the_parameters_that_it_names():
+    solver = bb.solver(bound=lambda c, steps, scale: scale * c.D)(descend)
+    problem = bb.tight_instance("full")
+    assert [bb.solve(problem, solver, 4, **keys).bound for keys in ({}, {"scale": 3})] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (lambda problem, rng: 1 / 0, "ZeroDivisionError at test_sweeps.py"),
+        (lambda problem, rng: problem.start * np.nan, "NaN"),
+        (lambda problem, rng: problem.start + 9, "left the domain"),
+        (lambda problem, rng: None, "must return a point"),
+        (lambda problem, rng: problem.sample_gradient(problem.start, rng), 'oracle="sample"'),
+    ],
+)
+def test_a_broken_plugin_is_named_and_the_rest_goes_on(study, body, message):
+    @bb.solver
+    def faulty(problem, steps, rng):
+        return body(problem, rng)
+
+    verdicts = study(solvers=["faulty", "gd"], steps=[16])["verdicts"]
+    assert all(v.alarming and message in v.note for v in verdicts if "faulty" in v.subject)
+    assert [v.subject for v in verdicts if v.alarming] == ["p / faulty", "tight / faulty"]
+    assert any(v.subject == "p / gd / T=16" for v in verdicts)
+
+
+def test_tuning_keeps_the_best_setting_and_flags_an_edge(study):
+    @bb.solver
+    def stretch(problem, steps, rng, scale):
+        return problem.project(-scale * problem.gradient(problem.start))
+
+    def chosen(scales):
+        fit = {"data": "d", "loss": "squared", "radius": 100}
+        tables = study(fit, solvers=[{"name": "stretch", "scale": scales}], steps=[1], tune=True)
+        (best,) = [row for row in tables["tuning"] if row["chosen"]]
+        measured = {row["params"] for row in tables["convergence"] if row["problem"] == "p"}
+        assert measured == {best["params"]}
+        return best["params"], best["at_edge"]
+
+    assert chosen([0.001, 0.01, 0.1]) == ("scale=0.1", "scale")
+    assert chosen([1, 0.001, 1000]) == ("scale=1", "")
+
+
+def test_lists_make_a_grid_of_problems():
+    spec = ProblemSpec(**SVM | {"loss": ["hinge", "logistic"], "lam": ["1e-3", 0.1]})
+    cells = spec.grid("spam")
+    assert len(cells) == 4
+    assert cells["spam.logistic.lam0.001"].lam == [0.001]
