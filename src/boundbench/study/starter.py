@@ -51,7 +51,7 @@ _REMARKS = {
     "categorical": "columns that become one 0/1 feature for each value",
     "missing": "error, drop (the row) or mean (of the training rows)",
     "test_fraction": "held out to measure the test error; or give `test_file:`",
-    "scale": "fitted to the training rows; one long row would loosen SGD's bound",
+    "scale": "unit_rows tightens SGD's bound, at some cost in fit",
 }
 
 
@@ -103,8 +103,8 @@ def _fitted(entry: dict[str, Any]) -> tuple[dict[str, Any], bool]:
                     "plain numbers to predict a quantity, or set `positive:` to one class"
                 )
             replace(dataset, positive=guesses["positive"]).signs()  # refuses a single class
-        if dataset.X.shape[1] >= _FEWEST_FEATURES_FOR_UNIT_ROWS:
-            guesses["scale"].append("unit_rows")
+    if dataset.X.shape[1] >= _FEWEST_FEATURES_FOR_UNIT_ROWS:
+        guesses["scale"].append("unit_rows")
     if len(dataset.y) >= _FEWEST_ROWS_TO_SPLIT and not spec.test_file:
         guesses["test_fraction"] = 0.2
     return guesses | entry, classify
