@@ -19,11 +19,6 @@ def finished_once(tmp_path_factory):
 
 @pytest.fixture
 def finished(finished_once, tmp_path):
-    """A copy of a finished study, with new timestamps and without Snakemake's records."""
-    shutil.copytree(
-        finished_once[0].folder,
-        tmp_path / "copy",
-        copy_function=shutil.copy,
-        ignore=shutil.ignore_patterns(".snakemake"),
-    )
-    return Project(tmp_path / "copy")
+    """A copy of a finished study, without Snakemake's records."""
+    without = shutil.ignore_patterns(".snakemake")
+    return Project(shutil.copytree(finished_once[0].folder, tmp_path / "copy", ignore=without))

@@ -28,7 +28,9 @@ def test_a_run_writes_tables_reports_and_provenance(finished_once):
     assert str(project.folder) not in json.dumps(provenance)
 
 
-def test_a_copy_with_new_timestamps_has_nothing_to_do(finished):
+def test_a_copy_with_touched_inputs_has_nothing_to_do(finished):
+    for name in ("mail.csv", "study.yaml"):
+        (finished.folder / name).touch()
     assert not finished.jobs_run_by()
     assert "Verdicts: " in finished.snakemake("--cores", "1")
 
