@@ -100,6 +100,14 @@ def test_a_faulty_plugin_is_named_and_stops_nothing(registry, fit, message):
     assert message in verdict.note
 
 
+@pytest.mark.parametrize(
+    "learner", [{"name": "linear", "steps": -1}, {"name": "DecisionTreeClassifier", "max_depth": 0}]
+)
+def test_a_bad_parameter_is_refused_before_the_run(learner):
+    with pytest.raises(bb.InputError, match=list(learner)[1]):
+        boosting.check(BoostingSpec(data="data", learner=learner), VOTES)
+
+
 def test_no_edge_is_said_and_adaboost_shown():
     tables = boost(Dataset(*XOR))
     edge = verdicts(tables)["certified edge of stumps"]

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from boundbench.api.plugins import describe
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
 from boundbench.hashing import derive_seed
 from boundbench.learning.boosting import train
 from boundbench.learning.edge import Edge
 from boundbench.learning.interface import LearnerFault
-from boundbench.learning.learners import resolve
+from boundbench.learning.learners import is_plugin, resolve
 from boundbench.learning.model import Model
-from boundbench.problems.inputs import Matrix, Vector
+from boundbench.problems.inputs import Matrix, Vector, is_sparse
 from boundbench.study.learning import BoostingSpec
 from boundbench.theory import boosting as theory
 
@@ -24,9 +25,14 @@ THETAS = np.arange(50) / 50
 
 
 def check(spec: BoostingSpec, dataset: Dataset | None) -> None:
-    resolve(spec.learner.name, spec.learner.params)
-    if dataset is not None:
-        dataset.signs()
+    learner, params = spec.learner.name, spec.learner.params
+    resolve(learner, params)
+    if dataset is None:
+        return
+    y = dataset.signs()[0]
+    if params and not is_plugin(learner):  # only a fit shows whether their values are allowed
+        few = np.concatenate([np.flatnonzero(y == label)[:25] for label in (-1, 1)])
+        train(dataset.X[few], y[few], "adaboost", 1, None, learner, params)
 
 
 def measure(name: str, spec: BoostingSpec, dataset: Dataset | None, seed: int) -> Tables:
@@ -57,7 +63,8 @@ def measure(name: str, spec: BoostingSpec, dataset: Dataset | None, seed: int) -
             model = train(dataset.X, y, algorithm, *settings)
             rounds = _rounds(model, dataset.X_test if tested else None, y_test)
         except LearnerFault as fault:
-            row["failure"] = str(fault)
+            raised = fault.__cause__ and f"the learner {learner} raised {describe(fault.__cause__)}"
+            row["failure"] = raised or str(fault)
             return None
         seconds = time.perf_counter() - started
         row |= _summary(model, y, y_test if tested else None) | {
@@ -70,8 +77,8 @@ def measure(name: str, spec: BoostingSpec, dataset: Dataset | None, seed: int) -
         return model
 
     model = run(name, spec.algorithm, spec.gamma)
-    tiny = model and model.edge and model.algorithm == "majority"
-    if tiny and theory.rounds_needed(len(y), model.edge.lower) > theory.AUTO_ROUNDS:
+    certified = model.gamma if model and model.edge and model.algorithm == "majority" else None
+    if certified and theory.rounds_needed(len(y), certified) > theory.AUTO_ROUNDS:
         run(f"{name}/adaboost", "adaboost", None)  # so small an edge barely moves the plain vote
     for suffix, power in CONTROLS.items() if spec.controls else ():
         run(f"{name}/{suffix}", "majority", spec.gamma, power)
@@ -101,12 +108,15 @@ def _rounds(model: Model, X_test: Matrix | None, y_test: Vector | None) -> list[
         ]
         kept = np.union1d(np.rint(spread).astype(int) - 1, worst)
     columns = {**model.history, "bound": model.bounds}
-    rows = [{key: float(column[at]) for key, column in columns.items()} for at in kept]
-    X_test = X_test.tocsc() if hasattr(X_test, "tocsc") and model.learner == "stump" else X_test
-    tally, start = np.zeros(0 if X_test is None else X_test.shape[0]), 0
-    for row in rows:
-        row["round"], row["test_error"] = int(row["round"]), None
-        if X_test is not None:
+    rows: list[Row] = [
+        {key: float(column[at]) for key, column in columns.items()}
+        | {"round": at + 1, "test_error": None}
+        for at in kept.tolist()
+    ]
+    if X_test is not None and y_test is not None:
+        X_test = X_test.tocsc() if is_sparse(X_test) and model.learner == "stump" else X_test
+        tally, start = np.zeros(len(y_test)), 0
+        for row in rows:
             tally += model.tally(X_test, start, row["round"])
             row["test_error"], start = float(np.mean(y_test * tally <= 0)), row["round"]
     return rows

@@ -11,6 +11,7 @@ from itertools import product
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from boundbench.data.dataset import Dataset
@@ -149,7 +150,7 @@ def _held_out(name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: in
     """Each repeat deals out all the rows anew: to scaling, to training, and to the test."""
     data = load(source, seed, scaled=False)
     X, (y, y_test) = data.X, data.signs()
-    if y_test is not None:
+    if y_test is not None and data.X_test is not None:
         from scipy.sparse import vstack
 
         X, y = (vstack if is_sparse(X) else np.vstack)([X, data.X_test]), np.append(y, y_test)
@@ -159,7 +160,7 @@ def _held_out(name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: in
         order = np.random.default_rng(derive_seed(seed, name, repeat)).permutation(len(y))
         scaling, training, test, _ = np.split(order, ends)
 
-        def rows(chosen: Vector) -> Sample:
+        def rows(chosen: NDArray[np.int64]) -> Sample:
             return _scaled(X[chosen], (X[scaling], y[scaling]), source), y[chosen]
 
         return rows(test), lambda size: rows(training[:size])

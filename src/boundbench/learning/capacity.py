@@ -70,7 +70,7 @@ def _count_votes(labelings: Integers, k: int, needed: int, size: int) -> int:
         while depth > 0 and chosen[depth] == len(labelings) - 1:
             depth -= 1
         chosen[depth] += 1
-    return np.count_nonzero(seen)
+    return int(seen.sum())
 
 
 def search(
@@ -87,12 +87,13 @@ def search(
     Starts from points on a sphere or in a cube, then moves one point at a time and keeps any move
     that loses nothing.
     """
-    best, witness = -1, np.zeros(shape, np.int64)
+    best = -1
+    witness: Integers = np.zeros(shape, np.int64)
     for trial in range(trials):
-        points = rng.uniform(-1, 1, shape)
+        drawn = rng.uniform(-1, 1, shape)
         if trial % 2 == 0 and shape[1] > 1:
-            points /= np.linalg.norm(points, axis=1, keepdims=True)
-        points = np.rint(GRID * points).astype(np.int64)
+            drawn /= np.linalg.norm(drawn, axis=1, keepdims=True)
+        points = np.rint(GRID * drawn).astype(np.int64)
         if trial > trials // 10:
             moved = np.arange(shape[0]) == rng.integers(shape[0])
             points = np.where(moved[:, None], points, witness)

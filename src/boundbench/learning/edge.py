@@ -161,9 +161,10 @@ def _solve(
         program.solve(cp.CLARABEL, max_threads=1, **tolerances)
     if votes.value is None:
         return {}, np.zeros(len(y))
+    signed = np.ravel(votes.value)
     vote = {
         Stump(feature, threshold, 1 if weight > 0 else -1): abs(float(weight))
-        for (feature, threshold), weight in zip([*splits, (0, -np.inf)], votes.value, strict=True)
+        for (feature, threshold), weight in zip([*splits, (0, -np.inf)], signed, strict=True)
         if abs(weight) > 1e-11
     }
     return vote, np.maximum(fits.dual_value, 0)

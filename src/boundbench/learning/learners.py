@@ -35,6 +35,10 @@ def weak_learner(function: Fit) -> Fit:
     return function
 
 
+def is_plugin(name: str) -> bool:
+    return name in FUNCTIONS and name not in _BUILT_IN
+
+
 def name_of(learner: Any) -> str:
     if isinstance(learner, str):
         return learner

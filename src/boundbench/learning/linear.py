@@ -1,5 +1,7 @@
 """A linear separator for a weighted sample, by our SGD on the hinge loss."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
@@ -44,4 +46,8 @@ def fit_halfspace(
     )
     direction = run.point[:-1] * stretch
     stump, _ = StumpLearner((X @ direction)[:, None], y).fit(weights, None)
-    return lambda X: stump((X @ direction)[:, None])
+    return partial(_along, direction, stump)
+
+
+def _along(direction: Vector, stump: Hypothesis, X: Matrix) -> Vector:
+    return stump((X @ direction)[:, None])

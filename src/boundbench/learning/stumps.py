@@ -16,6 +16,7 @@ from boundbench.learning.interface import Flags
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 TIE = 1e-12  # stumps this close count as equal, so that rounding never decides: the first wins
+_signed: Any = np.int64  # Numba makes a float of signed and unsigned integers that meet
 
 
 class Stump(NamedTuple):
@@ -25,7 +26,7 @@ class Stump(NamedTuple):
     threshold: float
     sign: int
 
-    def __call__(self, X: Matrix) -> NDArray[Any]:
+    def __call__(self, X: Matrix, /) -> NDArray[Any]:
         return np.where(feature_values(X, self.feature) > self.threshold, self.sign, -self.sign)
 
 
@@ -58,7 +59,7 @@ class StumpLearner:
         # Plain arguments reach a kernel several times faster than a NamedTuple of arrays.
         self._arrays = (*columns[1:], y > 0, self._wrong, picked, sums, scratch)
 
-    def fit(self, weights: Vector, scaled: tuple[float, float] | None) -> tuple[Stump, Flags]:
+    def fit(self, weights: Vector, scaled: tuple[float, float] | None) -> tuple[Any, Flags]:
         column, threshold, sign = _fit(weights, *(scaled or (0.0, 0.0)), *self._arrays)
         feature = self._features.item(column) if column >= 0 else 0
         return Stump(feature, threshold, sign), self._wrong
@@ -94,7 +95,7 @@ def _fit(
     for b in range(len(reach)):
         if reach[b] <= best + TIE:
             continue
-        at, end, correlation = np.int64(first_entry[b]), np.int64(first_entry[b + 1]), before[b]
+        at, end, correlation = _signed(first_entry[b]), _signed(first_entry[b + 1]), before[b]
         if abs(correlation) > best + TIE:
             best, block, split, sign = abs(correlation), b, at, 1 if correlation > 0 else -1
         if at < end and values[at] < values[end - 1]:
@@ -105,7 +106,7 @@ def _fit(
 
     column, threshold, start, stop, listed_above = -1, -np.inf, 0, 0, False
     if block >= 0:
-        column = np.searchsorted(first_block, block + 1) - 1
+        column = _signed(np.searchsorted(first_block, block + 1)) - 1
         zeros = zero_block[column]
         low = 0.0 if block == zeros + 1 > 0 and split == first_entry[block] else values[split - 1]
         high = 0.0 if block == zeros else values[split]
@@ -181,7 +182,7 @@ def _bound_blocks(
     the zeros, whose weight is therefore never needed.
     """
     for c in range(len(zero_block)):
-        start, stop = np.int64(first_block[c]), np.int64(first_block[c + 1])
+        start, stop = _signed(first_block[c]), _signed(first_block[c + 1])
         meeting = zero_block[c] if zero_block[c] >= 0 else start
         correlation = before[start] = balance
         for b in range(start, meeting):

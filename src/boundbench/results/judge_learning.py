@@ -11,6 +11,7 @@ import numpy as np
 
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
+from boundbench.results.judge_convergence import grouped
 from boundbench.theory import boosting, vc
 from boundbench.theory.generalization import Concepts, error_interval
 from boundbench.theory.verdicts import Verdict, compare, exceeds
@@ -27,8 +28,8 @@ def judge(tables: Tables, false_alarm: float) -> list[Verdict]:
         verdicts += [replace(found, experiment=run["entry"]) for found in _boosting(run, **own)]
     for (name, size), rows in _by(tables, "generalization", "experiment", "size").items():
         verdicts.append(_generalization(name, size, rows, false_alarm))
-    for key, rows in _by(tables, "capacity", *_CLASS).items():
-        verdicts += _capacity(*key, rows)
+    for rows in _by(tables, "capacity", *_CLASS).values():
+        verdicts += _capacity(rows)
     return verdicts
 
 
@@ -44,10 +45,7 @@ def shattered(rows: list[Row]) -> int:
 
 
 def _by(tables: Tables, table: str, *keys: str) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in tables.get(table, []):
-        groups[tuple(row[key] for key in keys)].append(row)
-    return groups
+    return defaultdict(list, grouped(tables.get(table, []), *keys))
 
 
 def _boosting(run: Row, **own: list[Row]) -> Iterator[Verdict]:
@@ -122,9 +120,8 @@ def _generalization(name: str, size: int, rows: list[Row], false_alarm: float) -
     )
 
 
-def _capacity(
-    name: str, concept: str, combine: str, k: int, features: int, rows: list[Row]
-) -> Iterator[Verdict]:
+def _capacity(rows: list[Row]) -> Iterator[Verdict]:
+    name, concept, combine, k, features = (rows[0][key] for key in _CLASS)
     subject = f"{name}, {class_name(concept, combine, k)}"
 
     def verdict(claim: str, measured: int, bound: float, vacuous: bool, note: str) -> Verdict:

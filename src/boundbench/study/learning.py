@@ -8,11 +8,11 @@ from pydantic import Field, field_validator, model_validator
 from boundbench.schema import Count, Name, OneOrMore, Probability, Section
 from boundbench.study.convergence import Named
 from boundbench.theory import vc
-from boundbench.theory.boosting import AUTO_ROUNDS, EDGE_BUDGET, MOST_ROUNDS, auto_rounds
+from boundbench.theory.boosting import AUTO_ROUNDS, EDGE_BUDGET, MOST_ROUNDS, NO_EDGE, auto_rounds
 
 MOST_COMBINATIONS = 2 * 10**8  # in one count of labelings: about a second
 
-Gamma = Annotated[float, Field(gt=0, lt=0.5)]
+Gamma = Annotated[float, Field(ge=NO_EDGE, lt=0.5)]
 Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
 Rows = Annotated[Count, Field(ge=2, le=10**8)]
 Algorithm = Literal["majority", "adaboost"]
@@ -30,7 +30,7 @@ class BoostingSpec(Section):
     data: Name | None = Field(None, description="A dataset; the adversary needs none.")
     algorithm: Algorithm = "majority"
     learner: Named = Field(
-        "stump",  # type: ignore[assignment]
+        "stump",
         validate_default=True,
         description="stump, linear, adversary, a plugin, or a scikit-learn classifier's name.",
     )

@@ -4,6 +4,7 @@ from boundbench.experiments.tables import Row, Tables
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.document import (
     Block,
+    Code,
     Details,
     Figure,
     Math,
@@ -13,53 +14,57 @@ from boundbench.report.document import (
     Text,
     Theorem,
 )
+from boundbench.report.learning.prose import prose
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, number, percent
 from boundbench.theory.boosting import edge_remark
 
-SHOWN = 6  # entries; further ones are folded away
+SHOWN = 3  # entries; further ones are folded away
 NAMES = {"majority": "Majority vote", "adaboost": "AdaBoost"}
 MULTIPLIERS = {1.0: "α", 0.0: "1", 0.5: "√α", 2.0: "α²", -1.0: "1/α"}
 
 THEOREMS = {
     "majority": Theorem(
         "Boosting by majority vote",
-        [
-            "Each round multiplies the weight of every misclassified row by ",
-            Math("alpha = (1 + 2 gamma) \\/ (1 - 2 gamma)"),
-            ". If every round's weighted error is at most ",
-            Math("1\\/2 - gamma"),
-            ", the total weight and the share of the n rows that the vote gets wrong satisfy",
-        ],
+        prose(
+            "Each round multiplies the weight of every misclassified row by "
+            "$alpha = (1 + 2 gamma) \\/ (1 - 2 gamma)$. If every round's weighted error is at most "
+            "$1\\/2 - gamma$, the total weight and the share of the $n$ rows that the vote gets "
+            "wrong satisfy"
+        ),
         Math('W(T) <= n (1 + 2 gamma)^T, quad "training error" <= (1 - 4 gamma^2)^(T \\/ 2).'),
-        [
-            "Tied votes count as errors. No row is wrong from round ",
-            Math("T_0 = floor(2 ln n \\/ (-ln(1 - 4 gamma^2))) + 1"),
-            " on. A row's margin is the share of votes for its label less the share against.",
-        ],
+        prose(
+            "Tied votes count as errors. No row is wrong from round "
+            "$T_0 = floor(2 ln n \\/ (-ln(1 - 4 gamma^2))) + 1$ on. A row's margin is the share of "
+            "votes for its label less the share against."
+        ),
     ),
     "adaboost": Theorem(
         "AdaBoost",
-        [
-            "A round with the weighted error ",
-            Math("epsilon_t"),
-            " gets the vote ",
-            Math("1\\/2 ln((1 - epsilon_t) \\/ epsilon_t)"),
-            ". Whatever these errors are, the share of rows with a margin of at most θ is at most",
-        ],
+        prose(
+            "A round with the weighted error $epsilon_t$ gets the vote "
+            "$ln sqrt((1 - epsilon_t) \\/ epsilon_t)$. Whatever these errors are, the share of "
+            "rows with a margin of at most $theta$ is at most"
+        ),
         Math("product_(t=1)^T 2 sqrt(epsilon_t^(1 - theta) (1 - epsilon_t)^(1 + theta))."),
-        "At θ = 0 this bounds the training error. With ½ − γ for each error, it also bounds the "
-        "margins of the majority vote.",
+        prose(
+            "At $theta = 0$ this bounds the training error. With $epsilon_t = 1\\/2 - gamma$ it "
+            "also bounds the margins of the majority vote."
+        ),
         "Freund and Schapire 1997; Schapire, Freund, Bartlett and Lee 1998",
     ),
 }
 EDGE = Theorem(
     "The best edge of stumps",
-    "Some stump has a weighted error of at most ½ − γ* under any weights. For any distribution q "
-    "on stumps and any p on rows,",
+    prose(
+        "Under any weights, some stump has a weighted error of at most $1\\/2 - gamma^*$. For any "
+        "distribution $q$ on stumps and any $p$ on rows,"
+    ),
     Math("1/2 min_i sum_h q_h y_i h(x_i) <= gamma^* <= 1/2 max_h sum_i p_i y_i h(x_i)."),
-    "A linear program proposes q and p. Both ends are evaluated on the whole sample, and the two "
-    "distributions are stored with the results.",
+    prose(
+        "A linear program proposes $q$ and $p$. Both ends are evaluated on the whole sample, and "
+        "the two distributions are stored with the results."
+    ),
 )
 
 
@@ -124,10 +129,8 @@ def _entry(name: str, runs: list[Row], tables: Tables) -> Section:
 
 
 def _story(run: Row, rounds: list[Row], edges: list[Row]) -> list[Text]:
-    sample = f"{run['rows']:,} rows" + (f" of {run['data']}" if run["data"] else "")
-    text: list[Text] = [
-        f"{NAMES[run['algorithm']]} over the learner {run['learner']}, on {sample}. "
-    ]
+    text: list[Text] = [f"{NAMES[run['algorithm']]} over the learner ", Code(run["learner"])]
+    text += [f", on {run['rows']:,} rows", [" of ", Code(run["data"])] if run["data"] else "", ". "]
     for edge in edges:
         remark = edge_remark(edge["lower"], edge["upper"], run["rows"])
         if edge["lower"] > 0:

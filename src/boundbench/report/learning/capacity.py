@@ -2,23 +2,25 @@
 
 from boundbench.experiments.tables import Row, Tables
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.document import Block, Figure, Math, Paragraph, Section, Table, Theorem
+from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Section, Table, Theorem
+from boundbench.report.learning.prose import prose
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted
 from boundbench.results.judge_learning import class_name, shattered
 
 THEOREM = Theorem(
     "Sauer's lemma, and combinations",
-    "A class of VC dimension v gives n points at most Φ labelings, so a fixed Boolean function of "
-    "k of its concepts gives at most Φᵏ. For v ≥ 2 that limits the size of a shattered set:",
+    prose(
+        "A class of VC dimension $v$ gives $n$ points at most $Phi$ labelings, so a fixed Boolean "
+        "function of $k$ of its concepts gives at most $Phi^k$. For $v >= 2$ that limits the size "
+        "of a shattered set:"
+    ),
     Math('Phi = sum_(i <= v) binom(n, i), quad "VC" <= 2 k v log_2 (k v).'),
-    [
-        "An AND or a majority ignores the order of its concepts. If one concept has Γ labelings, "
-        "it therefore has at most ",
-        Math("binom(Gamma + k - 1, k)"),
-        ". The counting bound is the last n before that falls below 2ⁿ; for a single concept it "
-        "is v itself.",
-    ],
+    prose(
+        "An AND or a majority ignores the order of its concepts. If one concept has $Gamma$ "
+        "labelings, it therefore has at most $binom(Gamma + k - 1, k)$. The counting bound is the "
+        "last $n$ before that falls below $2^n$; for a single concept it is $v$ itself."
+    ),
     "Sauer 1972; Cover 1965",
 )
 
@@ -48,14 +50,14 @@ def section(tables: Tables) -> Section:
 
 def _story(name: str, rows: list[Row]) -> Paragraph:
     text = (
-        f"{name}: sets of up to {counted(max(column(rows, 'points')), 'point')} in "
+        f" searched sets of up to {counted(max(column(rows, 'points')), 'point')} in "
         f"{counted(rows[0]['features'], 'dimension')}. Each count is of labelings that explicit "
         "concepts give to one set, the best that a search found; capacity.csv keeps that set."
     )
     if alone := where(rows, concept="halfspace", k=1):
         equal = sum(row["labelings"] == row["labelings_bound"] for row in alone)
         text += f" Halfspaces reach Cover's count at {equal} of {counted(len(alone), 'size')}."
-    return Paragraph(text)
+    return Paragraph("Study ", Code(name), text)
 
 
 def _growth(name: str, concept: str, rows: list[Row]) -> Figure:

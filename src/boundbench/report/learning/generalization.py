@@ -3,9 +3,10 @@
 from statistics import mean
 
 from boundbench.experiments.tables import Row, Tables
-from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.charts import Axis, Chart, Kind, Series
 from boundbench.report.document import (
     Block,
+    Code,
     Details,
     Figure,
     Math,
@@ -15,35 +16,32 @@ from boundbench.report.document import (
     Text,
     Theorem,
 )
+from boundbench.report.learning.prose import prose
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, number, percent, span
 
-SHOWN = 6  # experiments; further ones are folded away
+SHOWN = 4  # experiments; further ones are folded away
 
 THEOREM = Theorem(
     "Generalisation",
-    "Let a class, fixed beforehand, give n points at most Γ(n) labelings. With probability 1 − δ "
-    "over n independent rows, each hypothesis with no training error obeys the first, realisable "
-    "bound; with probability 1 − δ, each hypothesis obeys the second, agnostic one:",
+    prose(
+        "Let a class, fixed beforehand, give $n$ points at most $Gamma(n)$ labelings. Each of two "
+        "bounds holds with probability $1 - delta$ over $n$ independent rows: the realisable one "
+        "for every hypothesis with no training error, and the agnostic one for every hypothesis."
+    ),
     Math(
         '"error" &<= 2/n (log_2 Gamma(2n) + log_2 (2 \\/ delta)), \\ '
         '"error" &<= "training error" + sqrt((2 ln Gamma(n)) / n) + sqrt(ln(1 \\/ delta) / (2n)).'
     ),
-    [
-        "Halfspaces have ",
-        Math("Gamma(n) = 2 sum_(i <= d) binom(n - 1, i)"),
-        ". Stumps have ",
-        Math("s = 2 + 2d(n - 1)"),
-        " labelings, a majority of T of them ",
-        Math("binom(s + T - 1, T)"),
-        ", and a weighted vote ",
-        Math("sum_(i <= T) binom(n, i)"),
-        " times that. On {0,1}ᵈ the class H is finite, and with ",
-        Math("c = (ln abs(H) + ln(1 \\/ delta)) \\/ n"),
-        " the bounds c and training error + √(c/2) are used where they are smaller. δ is halved, "
-        "since the training error chooses between the two bounds, and divided by T(T + 1) where "
-        "the sample chose T.",
-    ],
+    prose(
+        "Halfspaces have $Gamma(n) = 2 sum_(i <= d) binom(n - 1, i)$. Stumps have "
+        "$s = 2 + 2d(n - 1)$ labelings, a majority of $T$ of them $binom(s + T - 1, T)$, and a "
+        "weighted vote $sum_(i <= T) binom(n, i)$ times that. On ${0, 1}^d$ the class $H$ is "
+        "finite, so $c = (ln abs(H) + ln(1 \\/ delta)) \\/ n$ and the training error plus "
+        "$sqrt(c \\/ 2)$ are bounds too, used where they are smaller. Since the training error "
+        "chooses between the two kinds, $delta$ is halved; where the sample chose $T$, it is also "
+        "divided by $T(T + 1)$."
+    ),
     "Blumer, Ehrenfeucht, Haussler and Warmuth 1989; Mohri, Rostamizadeh and Talwalkar 2012",
 )
 
@@ -53,12 +51,10 @@ def section(tables: Tables) -> Section:
         name: grouped(rows, "size")
         for name, rows in grouped(tables["generalization"], "experiment").items()
     }
-    named = list(experiments.items())
-    shown, folded = (
-        [*(_story(*item) for item in part), *(_errors(*item) for item in part)]
-        for part in (named[:SHOWN], named[SHOWN:])
-    )
-    blocks: list[Block] = [THEOREM, *shown, Details("Further generalisation studies", folded)]
+    stories: list[Block] = [_story(*item) for item in experiments.items()]
+    figures: list[Block] = [_errors(*item) for item in experiments.items()]
+    folded = Details("Further generalisation studies", stories[SHOWN:] + figures[SHOWN:])
+    blocks: list[Block] = [THEOREM, *stories[:SHOWN], *figures[:SHOWN], folded]
     if samples := tables.get("samples"):
         blocks.append(_samples(samples))
     return Section("Generalisation", blocks)
@@ -67,18 +63,22 @@ def section(tables: Tables) -> Section:
 def _story(name: str, by_size: dict[int, list[Row]]) -> Paragraph:
     size = max(by_size)
     run = max(by_size[size], key=lambda row: row["test_error"])
-    model = "halfspaces" if run["model"] == "halfspace" else f"stumps boosted by {run['algorithm']}"
-    space = "{0,1}ᵈ" if run["finite"] else "ℝᵈ"
+    model = (
+        "a halfspace" if run["model"] == "halfspace" else f"stumps boosted by {run['algorithm']}"
+    )
+    space = Math("{0, 1}^d" if run["finite"] else "RR^d")
     telling = [n for n, rows in by_size.items() if max(column(rows, "bound")) < 0.5]
     return Paragraph(
-        f"{name}: {model} on {run['data']}, in {space} with d = {run['features']}. ",
-        f"At n = {size:,}, the worst of {counted(len(by_size[size]), 'run')} has a training error ",
-        f"of {number(run['train_error'])} and a test error of {number(run['test_error'])} on ",
-        f"{run['test_rows']:,} rows ({percent(1 - run['delta'])} interval ",
-        f"{span([run['test_low'], run['test_high']])}), beside a bound of {number(run['bound'])}. ",
-        f"Of the sizes tried, the bound first falls below ½ at n = {min(telling):,}."
+        ["Study ", Code(name), f" fits {model} to ", Code(run["data"]), ", in ", space, " with "],
+        f"{counted(run['features'], 'feature')}. On {size:,} rows, the worst of ",
+        f"{counted(len(by_size[size]), 'run')} has a training error of ",
+        [run["train_error"], " and a test error of ", run["test_error"]],
+        f" on {run['test_rows']:,} other rows ",
+        f"({percent(1 - run['delta'])} interval {span([run['test_low'], run['test_high']])}), ",
+        f"beside a bound of {number(run['bound'])}. ",
+        f"Of the sizes tried, the bound first falls below ½ at {min(telling):,}."
         if telling
-        else "The bound is vacuous at every size tried: it takes more rows to fall below ½.",
+        else "The bound is ½ or more at every size tried, and so says nothing.",
     )
 
 
@@ -92,11 +92,9 @@ def _errors(name: str, by_size: dict[int, list[Row]]) -> Figure:
 
     low = [min(column(by_size[n], "test_low")) for n in sizes]
     high = [max(column(by_size[n], "test_high")) for n in sizes]
-    kind = "bound" if len(sizes) > 1 else "points"
-    top = max(1.0, *means("agnostic_bound")[1], *means("realizable_bound")[1])
-    ends = [sizes[0], sizes[-1]]
+    kind: Kind = "bound" if len(sizes) > 1 else "points"
     series = [
-        Series("vacuous: ½ or more", ends, [0.5] * 2, "bound", None, ([0.5] * 2, [top] * 2)),
+        Series("vacuous above ½", [sizes[0], sizes[-1]], [0.5] * 2, "bound", None),
         Series("test error", *means("test_error"), band=(low, high)),
         Series("realisable bound", *means("realizable_bound"), kind, 1),
         Series("agnostic bound", *means("agnostic_bound"), kind, 2),
