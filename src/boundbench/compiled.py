@@ -72,8 +72,7 @@ def expose(*names: str) -> None:
 def _method_finder(name: str) -> Any:
     def find(self: Any, *args: Any) -> Any:
         owner = getattr(self.instance_class, "methods", self.instance_class)
-        ours = any(base.__module__.startswith("boundbench.") for base in owner.__mro__)
-        if method := ours and getattr(owner, name, None):
+        if method := owner.__module__.startswith("boundbench.") and getattr(owner, name, None):
             find.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
         return method or None
 

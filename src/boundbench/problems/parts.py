@@ -11,6 +11,8 @@ class Part:
     Twin: ClassVar[Any]
 
     def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith("boundbench."):  # an edit elsewhere would not recompile
+            raise TypeError(f"define {cls.__name__} in boundbench.problems, or use bb.Function")
         # Numba's dispatcher tells tuples apart by name, and its cache finds them by qualified name.
         # It cannot call a method of an empty tuple.
         fields = cls.fields or ("unused",)

@@ -1,0 +1,90 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from boundbench.hashing import PACKAGE
+from boundbench.theory.guarantees import GUARANTEES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("[cdr]*/*.md"))]
+FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def follow(page, folder, then=""):
+    """Do as a reader would: save the blocks that name a file, and run the Python and bash ones."""
+    script = ["import pathlib, subprocess"]
+    for language, file, text in FENCE.findall((ROOT / page).read_text()):
+        if file:
+            script.append(f"pathlib.Path({file!r}).write_text({text!r})")
+        elif language == "bash":
+            script.append(f"subprocess.run(['bash', '-ec', {text!r}], check=True)")
+        elif language == "python":
+            script.append(text)
+    (folder / "reader.py").write_text("\n".join([*script, then]))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(folder)}
+    command = [sys.executable, "reader.py"]
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True)
+
+
+def test_the_readme(tmp_path):
+    rows = [f"{n % 7},{n % 5},{'yes' if n % 7 > n % 5 else 'no'}\n" for n in range(200)]
+    (tmp_path / "mine.csv").write_text("".join(["a,b,label\n", *rows]))
+    assert "holds: expected gap bound" in follow("README.md", tmp_path)
+    assert (tmp_path / "reports/mine/report.pdf").exists()
+
+
+def test_the_tutorial_on_data(tmp_path):
+    assert "majority_test_error" in follow("docs/tutorial-data.md", tmp_path)
+
+
+def test_the_tutorial_on_solvers(tmp_path):
+    output = follow("docs/plugins.md", tmp_path)
+    assert "tight / my_method / T=10000" in output
+    assert "svm / my_method" not in output
+    assert "holds: regret bound for decaying" in output
+    assert "refuted" in (tmp_path / "reports/mine/report.html").read_text()
+    plugin = (tmp_path / "my_solver.py").read_text()
+    assert len(plugin.splitlines()) <= 15
+
+
+def test_the_python_reference(tmp_path):
+    assert follow("docs/convergence.md", tmp_path).count("holds") == 3
+
+
+def test_adding_a_loss_touches_one_file(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "boundbench")
+    use = """
+with open("boundbench/problems/losses.py", "a") as losses:
+    losses.write(pathlib.Path("huber.txt").read_text())
+import boundbench as bb
+data = bb.generate("least_squares", rows=200, features=4, noise=1)
+problem = bb.Problem(data.X, data.y, loss="huber", penalty="l1", lam=0.01)
+reference = bb.certify(problem)
+assert reference.upper - reference.lower < 1e-7
+print(bb.judge(bb.solve(problem, "sgd", steps=10**5), reference))
+"""
+    assert follow("docs/architecture.md", tmp_path, use).startswith("holds")
+
+
+def test_every_guarantee_is_listed():
+    page = (ROOT / "docs/guarantees.md").read_text()
+    for name, guarantee in GUARANTEES.items():
+        assert re.search(rf"^\|.*`{name}`.*{guarantee.source}", page, re.MULTILINE), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
