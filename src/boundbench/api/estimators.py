@@ -33,7 +33,7 @@ class _Estimator(BaseEstimator):
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
 
     def _tasks(self, X: Any, y: Any, fitting: bool) -> tuple[Any, list[Vector]]:
-        """The rows, and the targets of each problem: one, or one for each class against the rest."""
+        """The rows, and each problem's targets: one set, or one per class against the rest."""
         if not fitting:
             check_is_fitted(self)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, reset=fitting)

@@ -3,19 +3,19 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from boundbench.errors import InputError, choose, count, positive
 from boundbench.problems.inputs import Vector
-from boundbench.problems.objectives import MOST_DIMENSIONS, LogSumExp, Norm, Quadratic
+from boundbench.problems.objectives import LogSumExp, Norm, Quadratic
 from boundbench.problems.problem import Objective
 
-Factory = Callable[..., Objective]
+Factory = TypeVar("Factory", bound=Callable[..., Objective])
 
-OBJECTIVES: dict[str, Factory] = {}
-MOST_TERMS = 50_000
+OBJECTIVES: dict[str, Callable[..., Objective]] = {}
+MOST_FEATURES, MOST_TERMS = 5000, 20_000  # of a generated dense matrix
 
 
 def objective(factory: Factory) -> Factory:
@@ -62,7 +62,7 @@ def make_objective(name: str, params: Mapping[str, Any], rng: np.random.Generato
 @objective
 def quadratic(rng: np.random.Generator, features: int = 10, condition: float = 10) -> Quadratic:
     """Eigenvalues from 1 down to 1/condition, and a minimiser of norm 1."""
-    features = _size("features", features, MOST_DIMENSIONS)
+    features = _size("features", features, MOST_FEATURES)
     if positive("condition", condition) < 1:
         raise InputError(f"condition must be 1 or more, not {condition}")
     axes = np.linalg.qr(rng.standard_normal((features, features))).Q
@@ -73,7 +73,7 @@ def quadratic(rng: np.random.Generator, features: int = 10, condition: float = 1
 @objective
 def log_sum_exp(rng: np.random.Generator, features: int = 10, terms: int = 100) -> LogSumExp:
     """Rows of norm at most 1 whose mean is 0, so that there is a minimiser."""
-    shape = _size("terms", terms, MOST_TERMS), _size("features", features, MOST_DIMENSIONS)
+    shape = _size("terms", terms, MOST_TERMS), _size("features", features, MOST_FEATURES)
     A = rng.standard_normal(shape)
     A -= A.mean(axis=0)
     return LogSumExp(A / (np.linalg.norm(A, axis=1).max() or 1), rng.standard_normal(len(A)))
@@ -82,7 +82,7 @@ def log_sum_exp(rng: np.random.Generator, features: int = 10, terms: int = 100) 
 @objective
 def norm(rng: np.random.Generator, features: int = 10, p: float | str = 2) -> Norm:
     """The distance to a centre of Euclidean norm 1."""
-    centre = _direction(rng, _size("features", features, MOST_DIMENSIONS))
+    centre = _direction(rng, _size("features", features, MOST_FEATURES))
     return Norm(centre, math.inf if p in ("inf", math.inf) else positive("p", p))
 
 

@@ -47,7 +47,8 @@ def separable(X: Any, y: Any, *, intercept: bool = False, positive: Any = None) 
         direction, margin, shares = _widest(sparse.csr_array(Z[rows]) / scales)
         w = direction / scales
         if margin <= NEGLIGIBLE or len(rows) == known:
-            weights = np.bincount(rows, shares, minlength=Z.shape[0])
+            weights = np.zeros(Z.shape[0])
+            weights[rows] = shares
             return Separability(False, weights, witnessed(Z, False, weights))
     w *= (1 + 1e-6) / margins.min()  # room for rounding
     return Separability(True, w, witnessed(Z, True, w))

@@ -19,7 +19,7 @@ Map = Callable[[Vector], Any]
 
 CHECKS = ("chord", "tangent", "hessian")
 _PROVED = (MeanLoss, Quadratic, LogSumExp, Norm)
-_HESSIAN_CALLS = 4000  # of the function, beyond which no Hessian is estimated
+_HESSIAN_CALLS = 4000  # of the function, for all estimates of its Hessian together
 _FINDINGS = {
     "chord": "f is not convex: midway between {x} and {y} it lies {excess} above their chord",
     "tangent": "f is not convex, or its gradient is wrong: at {y} it lies {excess} below its "
@@ -62,7 +62,7 @@ def check_convexity(
     if isinstance(function, Problem):
         region = function.domain
     if isinstance(function, Problem | Objective):
-        function, gradient, dimension = function.value, function.gradient, function.dimension
+        gradient, dimension, function = function.gradient, function.dimension, function.value
     elif not callable(function):
         raise InputError("give a function of a point, an objective or a problem")
     dimension, trials = count("dimension", dimension), count("trials", trials)
@@ -119,7 +119,7 @@ class Search:
         for x, y in self._pairs():
             slope, squared = float(np.linalg.norm(self.gradient(x))), float((y - x) @ (y - x))
             if slope > claimed.G * (1 + 1e-9):
-                return f"G = {claimed.G:g} is too small: at {brief(x)} the gradient's norm is {slope:.6g}"
+                return f"G = {claimed.G:g} is too small: at {brief(x)} the slope is {slope:.6g}"
             rise = -self._below_tangent(x, y)
             if squared and rise - self.tolerance > claimed.L * squared / 2:
                 fault = f"L = {claimed.L:g} is too small"
@@ -175,9 +175,12 @@ class Search:
         The Hessian only proposes. Values decide, so its errors and kinks raise no false alarm.
         """
         d, rng = self.dimension, np.random.default_rng(self.seed)
+        calls = 2 * d if self.hessian or self.gradient else 4 * d * d
+        points = min(math.ceil(self.trials / 4), _HESSIAN_CALLS // calls)
+        if not points or d == self.domain.flat:
+            return
         axes = np.linalg.svd(np.ones((1, d))).Vh[1:] if self.domain.flat else np.eye(d)
-        calls = 1 if self.hessian else 2 * d if self.gradient else 4 * d * d
-        for _ in range(min(math.ceil(self.trials / 20), _HESSIAN_CALLS // calls) * bool(len(axes))):
+        for _ in range(points):
             x = self.centre + 0.9 * (self._point(rng) - self.centre)
             curvatures, vectors = np.linalg.eigh(self._hessian(x, axes))
             reach = self.domain.diameter(d) * (vectors[:, 0] @ axes)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from numbers import Real
@@ -16,14 +17,14 @@ from boundbench.problems.inputs import Vector, as_matrix, as_vector, is_sparse
 from boundbench.problems.problem import Bounds, Objective
 
 EPSILON = float(np.finfo(np.float64).eps)
-MOST_DIMENSIONS = 2000  # of a certified function: the search keeps a square matrix of this order
 
 
 class Formula(Objective):
     formula: str  # in Typst's notation, for the report
 
+    @abstractmethod
     def _definition(self) -> list[Any]:
-        return []
+        """The numbers that tell it from others of its kind."""
 
     @cached_property
     def key(self) -> str:
@@ -108,7 +109,8 @@ class Norm(Formula):
         if not (isinstance(p, Real) and p >= 1):
             raise InputError(f"p must be a number from 1, not {p!r}; below 1 it is not convex")
         self.dimension = count("the length of centre", np.size(centre))
-        self.centre, self.p = as_vector("centre", centre, self.dimension).copy(), float(p)
+        self.centre: Vector = as_vector("centre", centre, self.dimension).copy()
+        self.p: float = float(p)
         self.formula = (
             f"norm(w - c)_({'oo' if p == math.inf else np.format_float_positional(p, trim='-')})"
         )
@@ -178,7 +180,7 @@ class Function(Formula):
         return Bounds(slope + self.L * domain.outer_radius(self.dimension), self.L, self.mu)
 
     def _definition(self) -> list[Any]:
-        """Code cannot be hashed with the data that it reads, so hash what it does at fixed points."""
+        """Code cannot be hashed with the data that it reads, so hash its answers to probes."""
         rng = np.random.default_rng(0)
         answers = []
         for scale in np.logspace(-6, 6, 13):

@@ -13,16 +13,20 @@ from decimal import ROUND_CEILING, Context
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dger
+from scipy.optimize import nnls
 
 from boundbench.errors import InputError
 from boundbench.problems.convexity import guard
 from boundbench.problems.domains import Ball
 from boundbench.problems.inputs import Vector
-from boundbench.problems.objectives import EPSILON, MOST_DIMENSIONS, Function
+from boundbench.problems.objectives import EPSILON, Function
 from boundbench.problems.problem import Problem
 
 METHOD = "tangent planes"
 _DILATION = 3.0
+_TIGHT = 1e-11  # a width, as a share of the gap at the start
+_MOST_WORK = 4e9  # matrix entries visited; when they are spent the bracket is valid, but wider
 _FARTHEST = 1e9  # where `radius: auto` gives up
 
 
@@ -34,32 +38,17 @@ class _Probe(NamedTuple):
 
 def certify_function(problem: Problem) -> tuple[Vector, Any, str]:
     """The best point, the certificate (a row for each plane: weight, point), and the method."""
-    if problem.dimension > MOST_DIMENSIONS:
-        raise InputError(
-            f"a function can be certified in at most {MOST_DIMENSIONS:,} dimensions, "
-            f"not {problem.dimension:,}"
-        )
     if fault := guard(problem, constants=False):
         raise InputError(fault)
-    probes = _search(problem)
-    best = next(probes)
-    first, planes, dual, lower = best.value, [best], np.append(1.0, best.point)[None], -math.inf
-    window = 6 * problem.dimension + 60
-    recent = deque([best], maxlen=window)
+    start_value, lower = problem.value(problem.start), -math.inf
     widths: list[float] = []
-    for stage in range(60):
-        for probe in itertools.islice(probes, min(window, 100 << stage)):
-            recent.append(probe)
-            best = probe if probe.value < best.value else best
-        planes, weights = _aggregate(problem, best, [best, *planes, *recent])
-        candidate = np.column_stack([weights, [plane.point for plane in planes]])
+    for best, candidate in _candidates(problem):
         bound, upper = function_bracket(problem, best.point, candidate)
         if bound > lower:
             lower, dual = bound, candidate
         widths.append(upper - lower)
-        rounding = upper - best.value
         stalled = len(widths) > 10 and widths[-1] > 0.9 * widths[-7]
-        if stalled or widths[-1] <= max(1e-12 * (first - lower), 8 * rounding):
+        if stalled or widths[-1] <= max(_TIGHT * (start_value - lower), 8 * (upper - best.value)):
             break
     return best.point, dual, METHOD
 
@@ -113,6 +102,41 @@ def _inside(problem: Problem, w: Vector) -> Vector:
     return w if problem.domain.contains(w, 4 * EPSILON) else problem.project(w)
 
 
+def _candidates(problem: Problem) -> Iterator[tuple[_Probe, Any]]:
+    """Ever better points and certificates, until the work allowed is done."""
+    best, d = _probe(problem, _descend(problem)), problem.dimension
+    yield best, np.append(1.0, best.point)[None]
+    probes, planes = _dilate(problem), [best]
+    recent: deque[_Probe] = deque(maxlen=6 * d + 60)
+    allowed, batch = int(_MOST_WORK / (d + 200) ** 2), 50
+    while allowed >= d:
+        batch = min(2 * batch, 6 * d + 60, allowed)
+        allowed -= batch
+        recent.extend(itertools.islice(probes, batch))
+        best = min(best, *recent, key=lambda probe: probe.value)
+        planes, weights = _aggregate(problem, best, [best, *planes, *recent])
+        yield best, np.column_stack([weights, [plane.point for plane in planes]])
+
+
+def _descend(problem: Problem) -> Vector:
+    """Projected Barzilai–Borwein steps. On a smooth problem, one tangent there is proof enough."""
+    x = best = problem.start
+    slope, diameter = problem.gradient(x), problem.constants.D
+    step, least, patience = diameter / (np.linalg.norm(slope) or 1), math.inf, 0
+    for taken in range(50_000):
+        gap = slope @ x + problem.domain.support(-slope)
+        if gap < least:
+            best, least, patience = x, gap, 2 * taken + 50
+        move = (following := problem.project(x - step * slope)) - x
+        if taken > patience or not move.any():
+            break
+        x = following
+        slope, before = problem.gradient(x), slope
+        if (curvature := move @ (slope - before)) > 0:
+            step = min(move @ move / curvature, 1e6 * diameter / (np.linalg.norm(slope) or 1))
+    return best
+
+
 def _probe(problem: Problem, x: Vector) -> _Probe:
     point = problem.project(x)
     slope = problem.gradient(point)
@@ -124,13 +148,13 @@ def _probe(problem: Problem, x: Vector) -> _Probe:
     return _Probe(point, problem.value(point), slope)
 
 
-def _search(problem: Problem) -> Iterator[_Probe]:
+def _dilate(problem: Problem) -> Iterator[_Probe]:
     """Shor's r-algorithm: descend, then shrink space along the change of subgradient.
 
     It has no proved rate, but in practice converges linearly, with kinks or without.
     """
     x, step = problem.start, problem.constants.D / 8
-    space = np.eye(problem.dimension)
+    space = np.eye(problem.dimension, order="F")
     yield (here := _probe(problem, x))
     while length := np.linalg.norm(seen := here.cut @ space):
         direction, before = space @ (seen / length), here.cut
@@ -144,13 +168,12 @@ def _search(problem: Problem) -> Iterator[_Probe]:
         change = (here.cut - before) @ space
         if not (size := np.linalg.norm(change)):
             return
-        space -= np.outer(space @ change * ((1 - 1 / _DILATION) / size), change / size)
+        axis = change / size
+        space = dger(1 / _DILATION - 1, space @ axis, axis, a=space, overwrite_a=True)
 
 
 def _aggregate(problem: Problem, best: _Probe, probes: list[_Probe]) -> tuple[list[_Probe], Vector]:
     """The planes whose mean is nearly flat and nearly touches f at the best point."""
-    from scipy.optimize import nnls
-
     cuts = np.array([probe.cut for probe in probes])
     drops = [best.value - p.value - p.cut @ (best.point - p.point) for p in probes]
     faults = np.vstack([problem.constants.D * cuts.T, drops])
@@ -159,7 +182,9 @@ def _aggregate(problem: Problem, best: _Probe, probes: list[_Probe]) -> tuple[li
         return [probes[int(sizes.argmin())]], np.ones(1)
     system = np.vstack([faults, np.full(len(probes), sizes.min())]) / sizes
     try:
-        weights = nnls(system, np.eye(len(system))[-1])[0] / sizes
+        weights = (
+            nnls(system, np.append(np.zeros(len(faults)), 1), maxiter=10 * len(system))[0] / sizes
+        )
     except RuntimeError:  # it can cycle among planes that differ only by rounding
         return _aggregate(problem, best, probes[: len(probes) * 3 // 4])
     used = np.flatnonzero(weights)

@@ -31,6 +31,8 @@ _SGD_LOSSES = {
 def sklearn_sgd(problem: Problem, steps: int, rng: np.random.Generator) -> tuple[Vector, int]:
     """Averaged SGD for exactly `steps` rows: shuffled epochs, then part of one."""
     data, X, weights = _expressed("sklearn_sgd", problem)
+    if problem.penalty.name == "l1":  # its average misses the truncations, and settles elsewhere
+        raise InputError("scikit-learn's averaged SGD does not minimise with l1; use squared_l2")
     epochs, rest = divmod(steps, data.size)
     model = (SGDClassifier if data.loss.classifies else SGDRegressor)(
         loss=_SGD_LOSSES[data.loss.name],
@@ -92,7 +94,7 @@ def _expressed(tool: str, problem: Problem) -> tuple[MeanLoss, Matrix, Vector]:
     if not (isinstance(data, MeanLoss) and data.loss.name in _SGD_LOSSES):
         raise InputError(f"{tool} needs rows of data and one of {', '.join(_SGD_LOSSES)}")
     if problem.penalty.name not in _PENALTIES:
-        raise InputError(f"{tool} has no penalty {problem.penalty.name}; use squared_l2 or l1")
+        raise InputError(f"{tool} has no penalty {problem.penalty.name}; use squared_l2")
     if problem.domain.flat:
         raise InputError(f"{tool} cannot keep to the simplex")
     X = data.X

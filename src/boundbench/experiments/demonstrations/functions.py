@@ -41,7 +41,10 @@ def convexity(spec: ConvexitySpec, seed: int) -> Iterator[Row]:
             lambda w: curvatures @ w**2 / 2,
             lambda w: curvatures * w,
         ),
-        "ℓ_p formula at p = ½": (lambda w: np.sqrt(np.abs(w)).sum() ** 2, _half_norm_gradient),
+        "the p-norm formula at p = ½": (
+            lambda w: np.sqrt(np.abs(w)).sum() ** 2,
+            _half_norm_gradient,
+        ),
         "Σ x²(1 − x)²": (wells, wells_gradient),
     }
     for name, (value, gradient) in functions.items():

@@ -71,6 +71,8 @@ def separability(spec: SeparabilitySpec, datasets: Mapping[str, Dataset]) -> Tab
                 "rows": data.X.shape[0],
                 "separable": answer.separable,
                 "measured": answer.measured,
+                "norm": float(np.linalg.norm(answer.witness)),
+                "entries": len(used),
                 "note": str(answer),
             }
         )

@@ -65,7 +65,7 @@ def log_sum_exp(rows: list[Row]) -> list[Block]:
         ),
         Figure(
             "demonstration-log-sum-exp",
-            Chart(Axis("Spread of the coordinates", log=True), Axis("log-sum-exp − max"), series),
+            Chart(Axis("spread of the coordinates", log=True), Axis("log-sum-exp − max"), series),
             "Log-sum-exp above the maximum, at normal points of growing standard deviation: the "
             "mean, and a band from the least to the greatest.",
             shows=["log_sum_exp"],
@@ -100,7 +100,7 @@ def sparsity(rows: list[Row]) -> list[Block]:
             "demonstration-sparsity",
             Chart(
                 Axis("λ, as a share of the λ that makes w = 0", log=True),
-                Axis("Non-zero weights", limits=(0, 1.08 * features)),
+                Axis("non-zero weights", limits=(0, 1.08 * features)),
                 series,
             ),
             "Proved counts of the non-zero weights of the optimum under each penalty.",
@@ -146,6 +146,11 @@ def linear_system(rows: list[Row]) -> list[Block]:
 
 
 def separability(rows: list[Row]) -> list[Block]:
+    def witness(row: Row) -> Text:
+        if row["separable"]:
+            return ["a separator of norm ", row["norm"]]
+        return [row["entries"], " rows that cancel to ", row["measured"]]
+
     return [
         Paragraph(
             "Rows are separable with margin 1 if some w has ",
@@ -159,8 +164,11 @@ def separability(rows: list[Row]) -> list[Block]:
         ),
         Table(
             "Separability. The witnesses are in separability_witness.csv.",
-            ["Data", "Rows", "Intercept", "Finding"],
-            [[Code(row["data"]), row["rows"], row["intercept"], row["note"]] for row in rows],
+            ["Data", "Rows", "Intercept", "Separable", "Witness"],
+            [
+                [Code(row["data"]), row["rows"], row["intercept"], row["separable"], witness(row)]
+                for row in rows
+            ],
             "demonstration-separability",
         ),
     ]

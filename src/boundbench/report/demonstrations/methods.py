@@ -3,12 +3,13 @@
 import math
 
 from boundbench.experiments.tables import Row
-from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.charts import Axis, Chart, Kind, Series
 from boundbench.report.document import Block, Figure, Math, Paragraph, Ref
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, number, percent
 
 _NAMES = {"ellipsoid": "ellipsoid", "gd": "GD"}
+_CURVES: dict[str, Kind] = {"measured": "line", "guaranteed": "bound"}
 
 
 def ellipsoid(rows: list[Row]) -> list[Block]:
@@ -22,16 +23,17 @@ def ellipsoid(rows: list[Row]) -> list[Block]:
     winners = [Series("equal guarantees", list(even), list(even.values()), "bound", None)]
     for solver, won in wins.items():
         label = f"{_NAMES[solver]} took fewer" if solver else "tied"
-        winners += [Series(label, *zip(*won, strict=True), "points", solver)] if won else []
+        x, y = [cell[0] for cell in won], [cell[1] for cell in won]
+        winners += [Series(label, x, y, "points" if solver else "rings", solver)] if won else []
 
     most = max(even)
     curves = []
     for solver, own in grouped(where(rows, features=most), "solver").items():
-        for key, kind in (("measured", "line"), ("guaranteed", "bound")):
-            known = [row for row in own if row[key]]
-            x, y = column(known, "accuracy"), column(known, key)
-            curves += [Series(f"{_NAMES[solver]}, {key}", x, y, kind, solver)] if known else []  # type: ignore[arg-type]
-    accuracy = Axis("Accuracy ε (gap / D·G)", log=True)
+        for key, kind in _CURVES.items():
+            if known := [row for row in own if row[key]]:
+                x, y = column(known, "accuracy"), column(known, key)
+                curves.append(Series(f"{_NAMES[solver]}, {key}", x, y, kind, solver))
+    accuracy = Axis("accuracy ε (gap / D·G)", log=True)
     return [
         Paragraph(
             "For a gap of ",
@@ -50,14 +52,14 @@ def ellipsoid(rows: list[Row]) -> list[Block]:
         ),
         Figure(
             "demonstration-ellipsoid",
-            Chart(Axis("Dimension d", log=True), accuracy, winners),
+            Chart(Axis("dimension d", log=True), accuracy, winners),
             "Which method reached each accuracy in fewer steps. Below the dashed line the "
             "ellipsoid method has the better guarantee.",
             shows=["ellipsoid"],
         ),
         Figure(
             "demonstration-ellipsoid-steps",
-            Chart(accuracy, Axis("Steps", log=True), curves),
+            Chart(accuracy, Axis("steps", log=True), curves),
             f"Steps needed at d = {most}. Horizons were tried in ratios of √2, so a measured count "
             "may be high by that much. A missing point was not reached within "
             f"{max(column(where(rows, features=most), 'cap')):,} steps.",
@@ -94,7 +96,7 @@ def knapsack(rows: list[Row]) -> list[Block]:
         ),
         Figure(
             "demonstration-knapsack",
-            Chart(Axis("Start, from worst to best"), Axis("Value"), series),
+            Chart(Axis("start, from worst to best"), Axis("value"), series),
             "Where GD ends on the non-convex form of knapsack, with the penalty included.",
             shows=["knapsack"],
         ),
