@@ -1,18 +1,14 @@
 """Page one: how the claims fared, and how close the measurements came to their bounds."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
 from boundbench.experiments.tables import Row, Tables
-from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.document import Block, Code, Figure, Paragraph, Strong, Text
+from boundbench.report.document import Block, Code, Paragraph, Strong, Text
+from boundbench.report.headline import headline
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, joined, listed, number, percent, shortened
-
-LEAST_RATIO = 1e-7  # further left, the headline figure would have no room for what matters
-MOST_ROWS = 20
 
 
 def answer(tables: Tables) -> list[Block]:
@@ -34,8 +30,7 @@ def answer(tables: Tables) -> list[Block]:
         [*_controls(controls), *_false_alarms(claims)],
     ]
     blocks: list[Block] = [Paragraph(text) for text in map(list, paragraphs) if text]
-    shown = [row for row in bounds if row["standing"] != "holds, vacuous"] or bounds
-    return blocks + ([_headline(shown, tables.get("sweeps", []))] if shown else [])
+    return blocks + ([headline(bounds, tables.get("sweeps", []))] if bounds else [])
 
 
 def tally(verdicts: list[Row]) -> str:
@@ -116,44 +111,3 @@ def _false_alarms(claims: list[Row]) -> Iterator[Text]:
         )
     else:
         yield "No verdict rests on a statistical test, so none can be a false alarm by chance."
-
-
-def _headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
-    """A row for each solver, and one for each other kind of bound."""
-    solvers = {f"{row['problem']} / {row['solver']}": row["solver"] for row in sweeps}
-    marks = []
-    for row in bounds:
-        solver = solvers.get(" ".join(row["subject"].split(" ")[:3]).rstrip(","))
-        name = solver or row["claim"].removesuffix(" bound")
-        marks.append({**row, "name": name, "look": solver})
-    names = list(grouped(marks, "name"))[:MOST_ROWS]  # alarms come first, so they are never cut
-    names.sort(key=lambda name: name not in solvers.values())
-    marks = [mark for mark in marks if mark["name"] in names]
-
-    least = min((mark["ratio"] for mark in marks if mark["ratio"] > LEAST_RATIO), default=0.1)
-    edge = 10.0 ** math.floor(math.log10(least / 2))
-
-    def series(label: str, rows: list[Row], **style: object) -> Series:
-        # Spread about the row by the golden ratio, so that equal ratios do not hide each other.
-        spread = [0.5 * ((0.5 + 0.618 * at) % 1 - 0.5) for at in range(len(rows))]
-        ys = [names.index(row["name"]) + dy for row, dy in zip(rows, spread, strict=True)]
-        ratios = [max(row["ratio"], edge) for row in rows]
-        return Series(label, ratios, ys, **style)  # type: ignore[arg-type]
-
-    drawn = [Series("the bound", [1, 1], [-0.5, len(names) - 0.51], "bound", None)]
-    passed = [mark for mark in marks if mark["verdict"] != "refuted" and not mark["control"]]
-    for (name, look), rows in grouped(passed, "name", "look").items():
-        drawn.append(series(name, rows, kind="points", look=look, legend="not refuted"))
-    if controls := where(marks, control=True):
-        drawn.append(series("control", controls, kind="rings", look=None))
-    if refuted := where(marks, verdict="refuted", control=False):
-        drawn.append(series("refuted", refuted, kind="crosses"))
-    caption = "Each measurement as a share of its bound; a mark is one verdict."
-    if not any(mark["standing"] == "holds, vacuous" for mark in marks):
-        caption += " Vacuous ones are left out."
-    if any(mark["ratio"] < edge for mark in marks):
-        caption += f" Those drawn at {number(edge)} are smaller still, zero or negative."
-    if any(mark["ratio"] > 1 and mark["false_alarm"] for mark in passed):
-        caption += " A random method may pass its bound by chance without being refuted."
-    chart = Chart(Axis("measured / bound", log=True), Axis("", names=names), drawn)
-    return Figure("headline", chart, caption)

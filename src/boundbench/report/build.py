@@ -1,9 +1,6 @@
 """From a study's results to report.html, report.pdf, verdicts.tex and figures/."""
 
-import csv
-import io
 import json
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +8,6 @@ from typing import Any
 from boundbench.experiments.tables import Tables
 from boundbench.report import verdicts
 from boundbench.report.answer import answer
-from boundbench.report.charts import Chart
 from boundbench.report.closing import appendix, verdict_section
 from boundbench.report.convergence import section as convergence
 from boundbench.report.demonstrations import section as demonstrations
@@ -21,7 +17,7 @@ from boundbench.report.layout import Layout, anchor
 from boundbench.report.learning import section as learning
 from boundbench.report.typeset import Typesetter
 from boundbench.report.words import counted, listed
-from boundbench.results.tables import guard, read_provenance, read_tables
+from boundbench.results.tables import read_provenance, read_tables
 
 PARTS = (convergence, learning, demonstrations)
 _COUNTED = (
@@ -63,7 +59,7 @@ def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> Non
         plate.name: {
             "svg": plate.svg.encode(),
             "pdf": typesetter.figure(plate.svg),
-            "csv": _csv(plate.figure.chart),
+            "csv": plate.figure.chart.as_csv().encode(),
         }
         for plate in layout.plates.values()
     }
@@ -85,15 +81,6 @@ def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> Non
     (reports / "verdicts.tex").write_bytes(latex.encode())
     (reports / "report.pdf").write_bytes(typesetter.report(layout.tree))
     (reports / "report.html").write_bytes(page.encode())
-
-
-def _csv(chart: Chart) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        ["" if isinstance(cell, float) and math.isnan(cell) else guard(cell) for cell in record]
-        for record in chart.records()
-    )
-    return text.getvalue().encode()
 
 
 def _write_figures(folder: Path, downloads: Mapping[str, Mapping[str, bytes]]) -> None:

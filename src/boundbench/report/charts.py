@@ -1,11 +1,13 @@
 """What a figure shows, as plain data. `drawing` decides how it looks."""
 
-import math
-from collections.abc import Iterator, Sequence
+import csv
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from boundbench.report.words import number
+from boundbench.results.tables import guard
 
 CLASSICS = ("gd", "ogd", "sgd")  # these solvers come first, and look the same in every report
 
@@ -53,13 +55,18 @@ class Chart:
     floor: float = 0.0
     floor_label: str = "zero"
 
-    def records(self) -> Iterator[list[str | float]]:
-        """The chart's data, under a header."""
-        yield ["series", self.x.label or "x", self.y.label or "y", "low", "high"]
+    def as_csv(self) -> str:
+        """The values as measured, before any floor."""
+        rows: list[list[Any]] = [
+            ["series", self.x.label or "x", self.y.label or "y", "low", "high"]
+        ]
         for series in self.series:
-            band = series.band or ([math.nan] * len(series.x),) * 2
+            band = series.band or ([None] * len(series.x),) * 2
             for x, y, *limits in zip(series.x, series.y, *band, strict=True):
-                yield [series.label, _named(self.x, x), _named(self.y, y), *map(float, limits)]
+                rows.append([series.label, _named(self.x, x), _named(self.y, y), *limits])
+        text = io.StringIO()
+        csv.writer(text).writerows(map(guard, row) for row in rows)
+        return text.getvalue()
 
     def in_words(self) -> str:
         """A text alternative: the axes, and where each series starts and ends."""

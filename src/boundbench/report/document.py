@@ -35,8 +35,8 @@ class Ref:
     key: str
 
 
-# Parts are joined as they stand, with no space between them; numbers are rounded for reading.
-Text: TypeAlias = "str | float | Math | Strong | Code | Ref | Sequence[Text] | None"
+# A sequence holds more text, joined with no space between. Numbers are rounded for reading.
+Text: TypeAlias = str | float | Math | Strong | Code | Ref | Sequence[object] | None
 
 
 class Paragraph:

@@ -1,15 +1,10 @@
-"""The one figure style: a chart, drawn by Matplotlib at a paper's column width.
-
-Margins come from measured labels and not from a layout engine, which would draw twice.
-"""
+"""The one figure style: a chart, drawn by Matplotlib at a paper's column width."""
 
 import io
-import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -17,16 +12,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.textpath import text_to_path
 
 from boundbench.report.charts import CLASSICS, Chart, Series
+from boundbench.report.placement import FONT_SIZE, WIDTH, add_legend, arrange, fitted, uncrowded
 from boundbench.report.scales import Scale, fit_scale
-from boundbench.report.words import printable, shortened
+from boundbench.report.words import printable
 
-WIDTH, PLOT_HEIGHT, ROW_HEIGHT, FONT_SIZE = 234, 124, 12, 7  # points; 234 is 3.25 inches
 # Okabe and Ito's colours for all kinds of colour vision, with two of Tol's in place of yellow.
 COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933"]
 MARKERS = "os^Dv<>"  # seven against eight colours, so that 56 pairs differ
@@ -101,7 +94,8 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         ticks = {at: label for at, label in zip(up.ticks, up.labels, strict=True) if at > 3 * floor}
         up = up._replace(ticks=[floor, *ticks], labels=["0", *ticks.values()])
     with _styled("default"):
-        across = _uncrowded(across, WIDTH - sum(_margins(chart, across, up)))
+        up = up._replace(labels=[fitted(label, WIDTH / 2) for label in up.labels])
+        across = uncrowded(chart, across, up)
         figure = Drawing(dpi=144)
         axes = figure.add_axes((0, 0, 1, 1))
         _set_axes(axes, chart, across, up)
@@ -109,7 +103,7 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         for series in chart.series:
             style = _style(series, looks)
             _plot(axes, chart, series, style)
-            label = shortened(series.label if series.legend is None else series.legend, 52)
+            label = series.label if series.legend is None else series.legend
             if label in entries and entries[label].get_color() != style["color"]:
                 style["color"] = GREY
             entries[label] = Line2D([], [], **style)
@@ -117,7 +111,7 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         if floor:
             axes.axhspan(up.limits[0], floor, color="#dddddd", linewidth=0, zorder=0.6)
             entries[chart.floor_label] = Patch(color="#dddddd", linewidth=0)
-        _arrange(figure, axes, chart, across, up, _add_legend(figure, entries))
+        arrange(figure, axes, chart, across, up, add_legend(figure, entries))
     return figure
 
 
@@ -177,63 +171,4 @@ def _set_axes(axes: Axes, chart: Chart, across: Scale, up: Scale) -> None:
     axes.minorticks_off()
     for side, axis, scale in (axes.xaxis, chart.x, across), (axes.yaxis, chart.y, up):
         side.set_ticks(scale.ticks, list(map(printable, scale.labels)))
-        side.set_label_text(printable(axis.label))
-
-
-def _add_legend(figure: Figure, entries: dict[str, Any]) -> float:
-    """Above the plot, in as many columns as fit. Returns its height."""
-    if not entries:
-        return 0.0
-    labels = list(map(printable, entries))
-    widths = [_width(label) + 3.7 * FONT_SIZE for label in labels]
-    for rows in range(1, len(labels) + 1):
-        columns = np.array_split(widths, math.ceil(len(labels) / rows))
-        if sum(map(max, columns)) <= WIDTH:
-            break
-    figure.legend(
-        entries.values(),
-        labels,
-        loc="upper center",
-        ncols=len(columns),
-        frameon=False,
-        borderpad=0,
-        borderaxespad=0.3,
-        handlelength=2.2,
-        handletextpad=0.4,
-        columnspacing=1.0,
-        labelspacing=0.3,
-    )
-    return 1.4 * FONT_SIZE * len(columns[0]) + 2
-
-
-def _margins(chart: Chart, across: Scale, up: Scale) -> tuple[float, float]:
-    left = max(map(_width, up.labels), default=0) + 8 + 12 * bool(chart.y.label)
-    return left, max(4, _width(across.labels[-1]) / 2 if across.labels else 0)
-
-
-def _uncrowded(scale: Scale, room: float) -> Scale:
-    """Drop ticks until their labels stand apart."""
-    each = max(map(_width, scale.labels), default=0) + 3
-    stride = math.ceil(each * (len(scale.ticks) + 0.5) / room) or 1
-    return scale._replace(ticks=scale.ticks[::stride], labels=scale.labels[::stride])
-
-
-def _arrange(
-    figure: Figure, axes: Axes, chart: Chart, across: Scale, up: Scale, legend: float
-) -> None:
-    left, right = _margins(chart, across, up)
-    bottom = 16 + 11 * bool(chart.x.label)
-    tall = max(ROW_HEIGHT * len(chart.y.names), 84) if chart.y.names else PLOT_HEIGHT
-    tall = max(tall, _width(chart.y.label))
-    wide, height = WIDTH - left - right, bottom + tall + legend + 5
-    figure.set_size_inches(WIDTH / 72, height / 72)
-    axes.set_position((left / WIDTH, bottom / height, wide / WIDTH, tall / height))
-    centre = min(left + wide / 2, WIDTH - _width(chart.x.label) / 2 - 2)
-    axes.xaxis.set_label_coords((centre - left) / wide, -16 / tall)
-    axes.yaxis.set_label_coords((10.5 - left) / wide, 0.5)
-    axes.set_title("", y=1)  # a fixed place saves measuring every label again
-
-
-@cache
-def _width(text: str) -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(), False)[0]
+        side.set_label_text(fitted(axis.label, WIDTH - 6))

@@ -15,6 +15,8 @@ from boundbench.report.words import LEVEL, RAISED, number, printable
 
 Node: TypeAlias = dict[str, Any]
 
+MOST_ROWS = 250  # of a table: nobody reads more, and Typst needs memory for each cell
+
 
 @dataclass(frozen=True)
 class Plate:
@@ -40,7 +42,8 @@ class Layout:
             for word, kind in (("Figure", figures), ("Table", tables))
             for place, block in enumerate(kind, 1)
         }
-        self._keys = {block.key: self._labels[id(block)] for block in (*tables, *figures)}
+        keyed: list[doc.Table | doc.Figure] = [*tables, *figures]
+        self._keys = {block.key: self._labels[id(block)] for block in keyed}
         looks = solver_looks(figure.chart for figure in figures)
         self.plates = {
             figure.key: Plate(figure, name, self._keys[figure.key], draw(figure.chart, looks).svg())
@@ -50,7 +53,7 @@ class Layout:
         self.tree: Node = {part: self._blocks(blocks) for part, blocks in parts.items()}
         self.tree |= {"title": printable(document.title), "subtitle": printable(document.subtitle)}
 
-    def text(self, text: doc.Text) -> list[str | Node]:
+    def text(self, text: Any) -> list[str | Node]:
         match text:
             case doc.Math(source):
                 self.formulas[source] = None
@@ -61,7 +64,7 @@ class Layout:
                 return [{"type": "link", "text": self._keys[key], "to": anchor(self._keys[key])}]
             case [*parts]:
                 return [node for part in parts if part is not None for node in self.text(part)]
-        return _with_exponents(printable(number(text)))  # type: ignore[arg-type]
+        return _with_exponents(printable(number(text)))
 
     def _blocks(self, blocks: Iterable[doc.Block]) -> list[Node]:
         nodes: list[Node] = []
@@ -105,14 +108,18 @@ class Layout:
         return {"label": label, "anchor": anchor(label), "caption": self.text(block.caption)}
 
     def _table(self, table: doc.Table) -> Node:
-        columns = zip(table.columns, *table.rows, strict=True)
+        columns = zip(table.columns, *table.rows[:MOST_ROWS], strict=True)
         kept = [cells for cells in columns if any(c not in (None, "") for c in cells[1:])]
         header, *rows = ([self.text(cell) for cell in row] for row in zip(*kept, strict=True))
         numeric = [
             2 * sum(map(_is_number, cells[1:])) > len(list(filter(None, cells[1:])))
             for cells in kept
         ]
-        return self._captioned(table) | {"columns": header, "rows": rows, "numeric": numeric}
+        node: Node = self._captioned(table) | {"columns": header, "rows": rows, "numeric": numeric}
+        if len(table.rows) > MOST_ROWS:
+            cut = f" These are the first {MOST_ROWS} of {len(table.rows):,} rows."
+            node["caption"] += self.text([doc.Strong(cut), " The CSV tables hold them all."])
+        return node
 
 
 def anchor(label: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from boundbench.errors import InputError
 from boundbench.experiments.tables import Row
@@ -45,7 +45,7 @@ def plot(
     rows = []
     for run in runs:
         fitting = (one for one in given if getattr(one, "rounds", None) == run.rounds)
-        own = next(fitting, next(iter(given), None))
+        own: Any = next(fitting, next(iter(given), None))
         verdict = judge(run, own)  # refuses a reference that does not match
         if verdict.fault:
             raise InputError(f"{verdict.subject} has no gap to plot: {verdict.note}")

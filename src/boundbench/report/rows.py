@@ -1,10 +1,10 @@
 """Picking and grouping the rows of a table."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from boundbench.experiments.tables import Row
+from boundbench.results import judge_convergence
 
 
 def where(rows: Iterable[Row], **cells: Any) -> list[Row]:
@@ -13,10 +13,8 @@ def where(rows: Iterable[Row], **cells: Any) -> list[Row]:
 
 def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
     """By one cell, or by a tuple of several, in order of first appearance."""
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys)].append(row)
-    return dict(groups)
+    groups = judge_convergence.grouped(rows, *keys)
+    return {key if len(keys) > 1 else key[0]: group for key, group in groups.items()}
 
 
 def column(rows: Iterable[Row], key: str) -> list[Any]:

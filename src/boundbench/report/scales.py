@@ -7,7 +7,7 @@ from typing import NamedTuple
 from matplotlib.ticker import MaxNLocator
 
 from boundbench.report.charts import Axis
-from boundbench.report.words import number, power, shortened
+from boundbench.report.words import number, power
 
 MOST_TICKS = 7
 
@@ -22,7 +22,7 @@ class Scale(NamedTuple):
 
 def fit_scale(axis: Axis, values: Sequence[float]) -> Scale:
     if axis.names:
-        names = [shortened(name, 30) for name in axis.names]
+        names = axis.names
         return Scale("linear", (-0.6, len(names) - 0.4), range(len(names)), names, {})
     values = axis.limits or [value for value in values if math.isfinite(value)]
     sizes = [abs(value) for value in values if value] or [1.0]

@@ -192,4 +192,5 @@ def _setting_figures(evidence: Evidence, problem: str) -> Iterator[Block]:
                     [Code(solver), " on ", Code(problem), f" at {len(shown)} of its "],
                     f"{len(settings):,} settings, in order of the gap at the longest horizon.",
                 ],
+                [curve.subject for curve in shown],
             )

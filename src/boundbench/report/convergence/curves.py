@@ -10,6 +10,7 @@ from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.rows import grouped
 from boundbench.report.words import number
+from boundbench.results.judge_convergence import subject
 
 MOST_CURVES = 4  # in one figure, each with its bound
 STEPS = Axis("steps T", log=True)
@@ -35,9 +36,7 @@ class Curve:
     @property
     def subject(self) -> str:
         """As its verdicts name it, before the horizon."""
-        scale = f"step×{self['step_scale']:g}" * (self["step_scale"] != 1)
-        parts = filter(None, [self["problem"], self["solver"], self["params"], scale])
-        return " / ".join(parts) + " (control)" * self["control"]
+        return subject(self.horizons[0][0])
 
     @property
     def precision(self) -> float:

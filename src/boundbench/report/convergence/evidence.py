@@ -9,7 +9,8 @@ from boundbench.report.document import Block, Details, Table
 from boundbench.report.rows import grouped
 
 MOST_ROWS = 20  # of a table in the running text
-MOST_EXAMINED = 8  # problems that get every kind of figure; the others get their gaps and regret
+MOST_DRAWN = 200  # problems whose gaps and regret are drawn
+MOST_EXAMINED = 8  # problems that also get figures of slack, step scale, cost and settings
 
 
 class Evidence:
@@ -28,6 +29,7 @@ class Evidence:
         moving = [name for name in self.ordinary if not self.problems[name]["start_is_optimal"]]
         # Those with the most curves tell the most, so they come first.
         self.examined = sorted(_spread(moving, MOST_EXAMINED), key=lambda n: -len(self.curves[n]))
+        self.drawn = list(dict.fromkeys([*self.examined, *self.ordinary]))[:MOST_DRAWN]
 
     def settings(self, problem: str) -> dict[str, list[Curve]]:
         """By solver, a curve for each setting, at the step nearest to the theorem's own."""

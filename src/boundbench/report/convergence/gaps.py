@@ -33,16 +33,15 @@ ORACLES = {
 
 
 def section(evidence: Evidence, online: bool) -> Section:
-    title = "Online regret" if online else "Convergence"
+    title, word = ("Online regret", "regret") if online else ("Convergence", "convergence")
     sweeps = [row for row in evidence.sweeps if (row["solver"] in evidence.online) == online]
     if not sweeps:
         return Section(title, [])
     ordinary = [row for row in sweeps if row["problem"] not in evidence.tight]
     families = _families(evidence) if online else []
     grouped_away = {row["problem"] for family in families for row in family}
-    names = dict.fromkeys([*evidence.examined, *evidence.ordinary])
     figures = each(
-        (name for name in names if name not in grouped_away),
+        (name for name in evidence.drawn if name not in grouped_away),
         lambda problem: _figures(evidence, problem, online),
     )
     figures[:0] = [figure for family in families for figure in _orders(evidence, family)]
@@ -53,12 +52,12 @@ def section(evidence: Evidence, online: bool) -> Section:
         [
             _notation(online),
             *fold_rest(
-                f"{title}: more guarantees", [_theorem(s) for s in solvers if s["claim"]], 4
+                f"More guarantees of {word}", [_theorem(s) for s in solvers if s["claim"]], 4
             ),
             *_unclaimed([row["solver"] for row in solvers if not row["claim"]]),
-            fold_long(f"{title}: the constants", _constants(ordinary)),
+            fold_long(f"The constants for {word}", _constants(ordinary)),
             *_findings(evidence, ordinary, online),
-            *fold_rest(f"{title}: more figures", figures, 4),
+            *fold_rest(f"More figures of {word}", figures, 4),
         ],
     )
 
@@ -105,7 +104,7 @@ def _theorem(sweep: Row) -> Block:
     ]
     output: Text = [" and ", Math("hat(w)"), " ", point] if oracle != "stream" else None
     return Theorem(
-        f"{guarantee.title}, {solver}",
+        guarantee.title + f", {solver}" * (solver != guarantee.title.lower()),
         [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), output, ","],
         Math(f"{_covered(guarantee)} <= {guarantee.bound_math} ."),
         source=guarantee.source,
@@ -191,7 +190,7 @@ def _finding(solver: str, verdicts: list[Row]) -> Text:
 
 def _families(evidence: Evidence) -> list[list[Row]]:
     """Problems that differ only in the order of their rows."""
-    rows = [evidence.problems[name] for name in evidence.ordinary if evidence.best(name, True)]
+    rows = [evidence.problems[name] for name in sorted(evidence.drawn) if evidence.best(name, True)]
     alike = grouped(rows, "data", "loss", "penalty", "lam", "domain", "radius", "intercept")
     return [rows for rows in alike.values() if 1 < len(set(column(rows, "order"))) == len(rows)]
 
@@ -231,7 +230,7 @@ def _figures(evidence: Evidence, problem: str, online: bool) -> Iterator[Block]:
             f"{word}-{problem}" + f"-part{part}" * (part > 1),
             gap_chart(shown, online),
             _caption(evidence, problem, shown, word),
-            [*(f"{problem} / {curve['solver']}" for curve in shown), problem],
+            [f"{problem} / {curve['solver']}" for curve in shown],
         )
 
 

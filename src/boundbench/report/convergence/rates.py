@@ -108,4 +108,5 @@ def _scale_figure(evidence: Evidence, problem: str) -> Iterator[Block]:
             f"step-scale-{problem}",
             chart,
             ["Step scales on ", Code(problem), ". Of those tried, the best is ", joined(best), "."],
+            [curve.subject for curve in evidence.curves[problem] if curve["step_scale"] != 1],
         )

@@ -6,7 +6,7 @@ from boundbench.experiments.tables import Row
 from boundbench.problems.domains import DOMAINS
 from boundbench.problems.losses import LOSSES
 from boundbench.problems.penalties import PENALTIES
-from boundbench.report.convergence.evidence import Evidence, fold_long
+from boundbench.report.convergence.evidence import MOST_EXAMINED, Evidence, fold_long
 from boundbench.report.document import Block, Code, Math, Paragraph, Ref, Section, Table, Text
 from boundbench.report.rows import where
 from boundbench.report.words import joined, number, percent
@@ -22,7 +22,7 @@ def section(evidence: Evidence) -> Section:
             _introduction(problems),
             *blocks,
             _problems(problems, optima),
-            *_remarks(problems),
+            *_remarks(evidence),
         ]
     return Section("Data and problems" if problems else "Data", blocks)
 
@@ -67,7 +67,7 @@ def _datasets(datasets: list[Row]) -> Iterator[Block]:
 
 
 def _origin(dataset: Row) -> str:
-    target = dataset["target"] is not None and f"target {dataset['target']}"
+    target = dataset["target"] and f"target {dataset['target']}"
     hashes = [
         f"{word} {dataset[key][:12]}"
         for word, key in (("hash", "sha256"), ("test hash", "test_sha256"))
@@ -92,8 +92,8 @@ def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
                 row["data"],
                 _objective(row),
                 _domain(row),
-                optimum and number(optimum["lower"], 6),
-                optimum and optimum["upper"] - optimum["lower"],
+                number(optimum["lower"], 6) if optimum else None,
+                number(optimum["upper"] - optimum["lower"], 1) if optimum else None,
                 row["constraint_active"],
                 _errors(row["train_error"], row["test_error"], share),
             ]
@@ -134,7 +134,9 @@ def _domain(problem: Row) -> Text:
     return [Math(domain.formula) if domain else problem["domain"], ", ", Math("rho"), radius]
 
 
-def _remarks(problems: list[Row]) -> Iterator[Block]:
+def _remarks(evidence: Evidence) -> Iterator[Block]:
+    problems = evidence.problems.values()
+
     def names(key: str) -> Text:
         return joined(Code(row["problem"]) for row in problems if row[key])
 
@@ -147,6 +149,11 @@ def _remarks(problems: list[Row]) -> Iterator[Block]:
     if trivial := names("start_is_optimal"):
         text += ["The start is already optimal for ", trivial, ", so there is nothing to solve. "]
     if failed := names("error"):
-        text += ["No optimum could be certified for ", failed, ", so nothing was run there."]
+        text += ["No optimum could be certified for ", failed, ", so nothing was run there. "]
+    if len(evidence.examined) == MOST_EXAMINED < len(evidence.ordinary):
+        text.append(
+            f"Figures of gap and regret are drawn for {len(evidence.drawn):,} problems, and the "
+            f"other figures for {MOST_EXAMINED}, taken evenly from the list. Sentences cover all."
+        )
     if text:
         yield Paragraph(text)

@@ -11,18 +11,19 @@
 #show heading.where(level: 2): set text(size: 11.5pt)
 #show link: set text(fill: accent)
 
+// A long name or hash may break after its punctuation, or failing that anywhere, to fit its column.
+#let breakable(part) = if not part.contains(regex("\S{18}")) { part } else {
+  part.matches(regex("\s*[^\s._/]{0,14}[\s._/]?")).map(piece => piece.text).join(box())
+}
+
 // Strings are text. Only formulas, which never come from a user, are evaluated.
-#let words(parts) = for part in parts {
+#let words(parts, narrow: false) = for part in parts {
   if type(part) == str {
-    // Long names and hashes may break anywhere, so that they stay inside their column.
-    if part.contains(regex("\S{28}")) {
-      show regex("\S{28,}"): word => word.text.clusters().join(sym.zws)
-      part
-    } else { part }
+    if narrow or part.contains(regex("\S{40}")) { breakable(part) } else { part }
   }
   else if part.type == "math" { (if part.text.len() < 32 { box } else { text })(eval(part.text, mode: "math")) }
   else if part.type == "strong" { strong(part.text) }
-  else if part.type == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, hyphenate: false, words((part.text,))) }
+  else if part.type == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, hyphenate: false, breakable(part.text)) }
   else if part.type == "exponent" { super(typographic: false, size: 0.72em, part.text) }
   else { link(label(part.to), part.text) }
 }
@@ -30,7 +31,7 @@
 // Centred if it fits on a line.
 #let caption(node) = {
   set text(size: 9pt)
-  set par(leading: 0.5em)
+  set par(leading: 0.5em, justify: false)
   align(center, box(align(left)[#strong(node.label + ".") #words(node.caption)]))
 }
 
@@ -63,7 +64,7 @@
 #let tabulate(node) = block(above: 1.4em, below: 1.5em, width: 100%, breakable: node.rows.len() > 12, {
   block(sticky: true, below: 0.6em, width: 100%)[#metadata(none)#label(node.anchor)#caption(node)]
   set text(size: 8.5pt, hyphenate: false)
-  set par(justify: false, leading: 0.45em)
+  set par(justify: false, leading: 0.55em)
   align(center, table(
     columns: node.columns.len(),
     align: node.numeric.map(numeric => if numeric { right } else { left }),
@@ -74,7 +75,7 @@
       ..node.columns.map(cell => table.cell(align: bottom, strong(words(cell)))),
       table.hline(stroke: 0.4pt),
     ),
-    ..node.rows.map(row => row.map(cell => table.cell(breakable: false, words(cell)))).flatten(),
+    ..node.rows.map(row => row.map(cell => table.cell(breakable: false, words(cell, narrow: true)))).flatten(),
     table.hline(stroke: 0.7pt),
   ))
 })
@@ -106,7 +107,7 @@
   }
   else if node.type == "details" {
     let to = label(node.anchor)
-    par(text(size: 9.5pt, emph[#node.title: see #ref(to, supplement: [Appendix]).]))
+    par(text(size: 9.5pt, [▸ #emph(node.title) in #link(to, ref(to, supplement: [Appendix])).]))
   }
 }
 
