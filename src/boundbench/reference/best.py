@@ -12,6 +12,7 @@ from boundbench.reference.bracket import data_of, lower_bound, upper_bound
 
 SETTLED = 1e-8  # the relative width at which no further method is tried
 _PROMISING = 1e-7  # iterates that admit to a wider gap are not worth two passes over the data
+_PATIENCE = 6  # promising iterates in a row that bring nothing
 _EXACT = 1e-14
 _ZERO = 1e-15  # of the value at the start
 
@@ -41,7 +42,7 @@ class Best:
 
     def follow(self, method: str, iterates: Iterable[Iterate]) -> None:
         """Take iterates until the bracket is closed, or is settled and no longer closing fast."""
-        unjudged = None
+        unjudged, idle = None, 0
         for iterate in iterates:
             unjudged = iterate
             if iterate.gap <= _PROMISING:
@@ -49,6 +50,8 @@ class Best:
                 self._offer(method, iterate)
                 if self.width <= _EXACT or before / 50 < self.width <= SETTLED / 5:
                     return
+                if (idle := 0 if self.width < 0.99 * before else idle + 1) > _PATIENCE:
+                    break
         if unjudged is not None:
             self._offer(method, unjudged)
         if self.width > SETTLED / 5:

@@ -22,14 +22,19 @@ def whole(problem: Problem) -> Iterator[Iterate]:
     data = data_of(problem)
     unit, size = problem.value(problem.start), target_size(problem)
     z = cp.Variable(data.size)
-    links = []
+    link: Any = None
 
     def fit(w: Any) -> tuple[Any, list[Any]]:
-        links.append(data.X @ w / size == z)
-        return data.weights @ data.loss.expression(cp, size * z, data.y), links
+        nonlocal link
+        link = data.X @ w / size == z
+        return data.weights @ data.loss.expression(cp, size * z, data.y), [link]
 
-    point = _minimise(problem, fit, np.zeros(data.dimension), unit)
-    yield Iterate(point, links[0].dual_value * unit / (size * data.weights))
+    for _ in range(3):  # its tolerances are absolute, so an optimum far below the unit needs more
+        point = _minimise(problem, fit, np.zeros(data.dimension), unit)
+        yield Iterate(point, link.dual_value * unit / (size * data.weights))
+        before, unit = unit, problem.value(problem.project(point))
+        if not 0 < unit < before / 100:
+            return
 
 
 def quadratic_step(problem: Problem, w: Vector, gradient: Vector, root: Any) -> Vector:
@@ -45,8 +50,9 @@ def quadratic_step(problem: Problem, w: Vector, gradient: Vector, root: Any) -> 
 
 
 def target_size(problem: Problem) -> float:
+    """How large predictions must be; on a simplex they may have no choice."""
     data = data_of(problem)
-    return float(data.weights @ np.abs(data.y)) or 1.0
+    return float(data.weights @ (np.abs(data.y) + np.abs(data.X @ problem.start))) or 1.0
 
 
 def _minimise(

@@ -13,7 +13,6 @@ from boundbench.reference.best import Best, Iterate
 from boundbench.reference.bracket import data_of
 
 Solve = Callable[[Problem], Best]
-FIRST_COLUMNS = 100
 
 
 def with_rows(problem: Problem, X: Matrix) -> Problem:
@@ -31,13 +30,9 @@ def on_rows(problem: Problem, kept: Any) -> Problem:
     return problem.replace(MeanLoss(data.X[kept], data.y[kept], data.loss, weights))
 
 
-def same_variables(other: Problem, solve: Solve) -> Iterator[Iterate]:
-    found = solve(other)
+def in_enclosing_ball(problem: Problem, solve: Solve) -> Iterator[Iterate]:
+    found = solve(problem.replace(domain=Ball(problem.domain.outer_radius(problem.dimension))))
     yield Iterate(found.point, found.dual, inner=found.method)
-
-
-def enclosing_ball(problem: Problem) -> Problem:
-    return problem.replace(domain=Ball(problem.domain.outer_radius(problem.dimension)))
 
 
 def weighted_rows(problem: Problem, solve: Solve) -> Iterator[Iterate]:
@@ -76,17 +71,19 @@ def on_columns(problem: Problem, columns: Any, solve: Solve) -> Iterator[Iterate
     yield Iterate(point, found.dual, inner=found.method)
 
 
-def steepest_columns(problem: Problem, solve: Solve, most: int) -> Iterator[Iterate]:
-    """Let in columns, steepest gradient first, doubling their number each time."""
-    data = data_of(problem)
-    dual = data.loss.slope(0 * data.y, data.y)
-    columns = np.zeros(0, dtype=int)
-    while columns.size < min(most, data.dimension):
+def steepest_columns(best: Best, solve: Solve, most: int) -> Iterator[Iterate]:
+    """For a sparse optimum: keep the columns of steepest gradient, and more until they suffice."""
+    problem, data = best.problem, data_of(best.problem)
+    dual, columns = best.dual, np.flatnonzero(best.point)
+    while True:
         u = (data.weights * -dual) @ data.X
         urge = u if problem.domain.flat else np.abs(u)
-        urge[columns] = -np.inf
-        room = min(max(FIRST_COLUMNS, columns.size), data.dimension - columns.size)
-        columns = np.union1d(columns, np.argsort(-urge, kind="stable")[:room])
+        urge[columns] = np.inf
+        columns = np.sort(np.argsort(-urge, kind="stable")[: 3 * columns.size // 2 + 50])
+        if columns.size > most:
+            return
         for iterate in on_columns(problem, columns, solve):
             dual = iterate.dual
             yield iterate
+        if columns.size == data.dimension:
+            return

@@ -15,6 +15,7 @@ from boundbench.reference.coordinates import coordinate_descent
 from boundbench.reference.hessians import Gram, Implicit, Orthogonal, column_squares
 from boundbench.reference.interior import interior_point
 from boundbench.reference.newton import newton
+from boundbench.reference.proximal import proximal_gradient
 from boundbench.reference.ridge import is_radial
 from boundbench.reference.working_set import band_size, rows_near_kink
 
@@ -22,8 +23,9 @@ Methods = Iterator[tuple[str, Iterator[Iterate]]]
 
 FEW_COLUMNS = 200  # up to here a Hessian is cheaper than the passes that would avoid it
 MOST_COLUMNS = 3000  # of a Hessian that is stored
-_DENSE_COPY = 10**6  # numbers
+_MOST_CONIC_COLUMNS = 500  # of a Hessian that is handed to CVXPY
 _MOST_PASSES = 2000  # of coordinate descent
+_DENSE_COPY = 10**6  # numbers
 _SLOW_WORK = 4e9  # rows × columns × the lesser of them, for CVXPY and for QR factors
 
 
@@ -31,11 +33,11 @@ def search(problem: Problem) -> Best:
     return _first_to_settle(_any_problem, problem)
 
 
-def _first_to_settle(methods: Callable[[Problem], Methods], problem: Problem) -> Best:
+def _first_to_settle(methods: Callable[[Best], Methods], problem: Problem) -> Best:
     # A method that breaks down only fails to improve the bracket.
     with np.errstate(all="ignore"):
         best = Best(problem)
-        for name, iterates in methods(problem):
+        for name, iterates in methods(best):
             if best.width <= SETTLED:
                 break
             with suppress(ArithmeticError, np.linalg.LinAlgError):
@@ -43,30 +45,21 @@ def _first_to_settle(methods: Callable[[Problem], Methods], problem: Problem) ->
     return best
 
 
-def _any_problem(problem: Problem) -> Methods:
-    data = data_of(problem)
+def _any_problem(best: Best) -> Methods:
+    problem, data = best.problem, data_of(best.problem)
     if not data.weights.all():
         yield "", reductions.weighted_rows(problem, search)
-    elif is_sparse(data.X) and not problem.domain.flat and _mostly_unused(problem):
-        yield "", reductions.on_columns(problem, np.flatnonzero(column_squares(data)), search)
-    elif is_radial(problem):
-        yield from _radial(problem)
-    else:
-        if problem.penalty.radial and not problem.domain.flat:  # enough if the domain is inactive
-            yield "", reductions.same_variables(reductions.enclosing_ball(problem), search)
-        if data.dimension > FEW_COLUMNS:
-            solve = partial(_first_to_settle, _few_columns)
-            yield "column working set", reductions.steepest_columns(problem, solve, MOST_COLUMNS)
-        else:
-            yield from _few_columns(problem)
+        return
+    if is_sparse(data.X) and not problem.domain.flat:
+        used = np.flatnonzero(column_squares(data))
+        if 0 < used.size < data.dimension / 2:
+            yield "", reductions.on_columns(problem, used, search)
+            return
+    yield from _radial(best) if is_radial(problem) else _polyhedral(best)
 
 
-def _mostly_unused(problem: Problem) -> bool:
-    return 0 < np.count_nonzero(column_squares(data_of(problem))) < problem.dimension / 2
-
-
-def _radial(problem: Problem) -> Methods:
-    data = data_of(problem)
+def _radial(best: Best) -> Methods:
+    problem, data = best.problem, data_of(best.problem)
     rows, columns = data.X.shape
     rank = min(rows, columns)
     large = rank > MOST_COLUMNS / 3
@@ -78,33 +71,51 @@ def _radial(problem: Problem) -> Methods:
         budget = min(rows * rank**2, _MOST_PASSES * (data.X.size + 10 * rows))
         yield "dual coordinate descent", coordinate_descent(problem, budget)
     if rank <= MOST_COLUMNS and columns > rows:
-        solve = partial(_first_to_settle, _few_columns)
-        yield "row space", reductions.in_row_space(problem, solve)
+        yield "row space", reductions.in_row_space(problem, _search_few_columns)
     if columns <= (FEW_COLUMNS if columns > rows else MOST_COLUMNS):
-        yield from _few_columns(problem)
+        yield from _few_columns(best)
+    if rank > MOST_COLUMNS:
+        yield "proximal gradient", proximal_gradient(problem)
 
 
-def _few_columns(problem: Problem) -> Methods:
-    data = data_of(problem)
-    if is_sparse(data.X) and data.size * data.dimension <= _DENSE_COPY and is_radial(problem):
-        problem = reductions.with_rows(problem, data.X.toarray())
+def _polyhedral(best: Best) -> Methods:
+    """The penalty or the domain has corners."""
+    problem, data = best.problem, data_of(best.problem)
+    if problem.penalty.radial and not problem.domain.flat:  # enough if the domain is inactive
+        yield "", reductions.in_enclosing_ball(problem, search)
+    if data.dimension <= FEW_COLUMNS:
+        yield from _few_columns(best)
+        return
+    yield "proximal gradient", proximal_gradient(problem)
+    no_hessian = data.loss.shape == "kinked" and data.size <= MOST_COLUMNS
+    most = MOST_COLUMNS if no_hessian else _MOST_CONIC_COLUMNS
+    yield "column working set", reductions.steepest_columns(best, _search_few_columns, most)
+
+
+def _few_columns(best: Best) -> Methods:
+    problem, data = best.problem, data_of(best.problem)
     if data.loss.shape == "kinked" and data.size > 8 * band_size(problem):
-        solve = partial(_first_to_settle, _direct)
-        yield "row working set", rows_near_kink(problem, solve)
+        yield "row working set", rows_near_kink(problem, partial(_first_to_settle, _direct))
     else:
-        yield from _direct(problem)
+        yield from _direct(best)
 
 
-def _direct(problem: Problem) -> Methods:
-    data = data_of(problem)
+def _direct(best: Best) -> Methods:
+    problem, data = best.problem, data_of(best.problem)
+    kinked, radial = data.loss.shape == "kinked", is_radial(problem)
+    if radial and is_sparse(data.X) and data.size * data.dimension <= _DENSE_COPY:
+        problem = reductions.with_rows(problem, data.X.toarray())
     affordable = data.size * data.dimension * min(data.X.shape) <= _SLOW_WORK
-    if data.loss.shape != "kinked":
-        yield "Newton", newton(problem, Gram)
-        if affordable:
-            yield "Newton on a QR factor", newton(problem, Orthogonal)
-    elif is_radial(problem):
-        yield "interior point", interior_point(problem, Gram)
-        if affordable:
-            yield "interior point on a QR factor", interior_point(problem, Orthogonal)
-    if affordable:
+    conic_first = affordable and kinked and not radial  # each Newton step would call it anyway
+    if conic_first:
         yield "CVXPY", conic.whole(problem)
+    if radial or data.dimension <= _MOST_CONIC_COLUMNS:
+        name, method = ("interior point", interior_point) if kinked else ("Newton", newton)
+        yield name, method(problem, Gram)
+        if affordable and not conic_first:
+            yield f"{name} on a QR factor", method(problem, Orthogonal)
+    if affordable and not conic_first:
+        yield "CVXPY", conic.whole(problem)
+
+
+_search_few_columns = partial(_first_to_settle, _few_columns)
