@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from boundbench.errors import InputError
+from boundbench.jobs.collector import short_lived
 from boundbench.jobs.outcome import REFUTED, plain_errors
 
 app = typer.Typer(
@@ -124,5 +125,5 @@ def schema() -> None:
 
 
 def main() -> None:
-    with plain_errors():
+    with short_lived(), plain_errors():
         app()

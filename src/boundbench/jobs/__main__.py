@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from boundbench.errors import InputError
+from boundbench.jobs.collector import short_lived
 from boundbench.jobs.dispatch import stage
 from boundbench.jobs.outcome import BAD_INPUT, REFUSAL, VERDICTS, summarise
 from boundbench.jobs.outputs import hashes, scratch
@@ -56,4 +57,5 @@ def main(plan_file: str, job_id: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    with short_lived():
+        sys.exit(main(*sys.argv[1:]))

@@ -89,7 +89,7 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _parse(text: str) -> tuple[yaml.Node, dict[str, Any]]:
@@ -102,7 +102,7 @@ def _parse(text: str) -> tuple[yaml.Node, dict[str, Any]]:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        cure = "indent with spaces, close each bracket, and quote text that holds a colon"
+        cure = "use plain spaces, close each bracket, and quote text that holds a colon"
         raise InputError(f"{line}this is not valid YAML ({problem}); {cure}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"this is not valid YAML: {str(error).splitlines()[0]}") from None
