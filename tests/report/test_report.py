@@ -13,7 +13,7 @@ import boundbench as bb
 from boundbench.report.build import publish
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.document import Table
-from boundbench.report.verdicts import latex
+from boundbench.report.latex import latex
 from boundbench.results.tables import read_provenance, read_tables
 
 HOSTILE = ["<script>", "#panic()", "$x_$", "=1+1", "λέξη", "é"]
@@ -140,6 +140,11 @@ def test_latex_escapes_text_and_sets_numbers():
     text = latex(Table("c", ["a", "b"], [[r"\input{x} 5% $x_$ #1 & ~^<", 1.5e-7]]))
     escaped = r"\textbackslash{}input\{x\} 5\% \$x\_\$ \#1 \& \textasciitilde{}"
     assert escaped + r"\textasciicircum{}\textless{} & $1.5 \times 10^{-7}$ \\" in text
+
+
+def test_latex_spells_symbols_for_pdflatex_and_leaves_greek_words():
+    text = latex(Table("c", ["a"], [["ℓ₁ and α, λέξη é"]]))
+    assert r"$\ell$$_1$ and $\alpha$, λέξη é" in text
 
 
 def only(tables, problem):

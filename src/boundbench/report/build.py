@@ -13,6 +13,7 @@ from boundbench.report.convergence import section as convergence
 from boundbench.report.demonstrations import section as demonstrations
 from boundbench.report.document import Document
 from boundbench.report.html import render
+from boundbench.report.latex import latex
 from boundbench.report.layout import Layout, anchor
 from boundbench.report.learning import section as learning
 from boundbench.report.typeset import Typesetter
@@ -68,17 +69,17 @@ def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> Non
         for plate in reversed(layout.plates.values())
         for name in plate.figure.shows
     }
-    latex = verdicts.latex(verdicts.condensed(judged))
+    tex = latex(verdicts.condensed(judged))
     page = render(
         "report.html",
         tree=layout.tree,
         formulas=typesetter.formulas(layout.formulas),
         downloads=downloads,
         verdicts=verdicts.linked(judged, anchors),
-        latex=latex,
+        latex=tex,
     )
     _write_figures(reports / "figures", downloads)
-    (reports / "verdicts.tex").write_bytes(latex.encode())
+    (reports / "verdicts.tex").write_bytes(tex.encode())
     (reports / "report.pdf").write_bytes(typesetter.report(layout.tree))
     (reports / "report.html").write_bytes(page.encode())
 

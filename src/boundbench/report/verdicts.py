@@ -3,27 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from boundbench.experiments.tables import Row
 from boundbench.report.document import Table
 from boundbench.report.rows import grouped
 from boundbench.report.words import printable
-
-_LATEX = {
-    **{letter: "\\" + letter for letter in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "-": "{-}",
-    "\n": " ",
-    "×": r"$\times$",
-}
 
 
 def annotated(verdicts: list[Row]) -> list[Row]:
@@ -91,26 +75,3 @@ def linked(verdicts: list[Row], anchors: Mapping[str, str]) -> list[Row]:
         }
         for row in verdicts
     ]
-
-
-def latex(table: Table) -> str:
-    header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.columns, *table.rows))
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs, longtable}.",
-            r"{\footnotesize\setlength{\tabcolsep}{3pt}",
-            r"\begin{longtable}{p{0.22\linewidth}p{0.18\linewidth}rrrrl}",
-            rf"\caption{{{_cell(table.caption)}}} \\",
-            *(r"\toprule", header, r"\midrule", r"\endhead"),
-            *rows,
-            *(r"\bottomrule", r"\end{longtable}}", ""),
-        ]
-    )
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return printable(value).translate(str.maketrans(_LATEX))
-    if value is None or not math.isfinite(value):
-        return "--"
-    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{value:.4g}") + "$"
