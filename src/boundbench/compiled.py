@@ -22,7 +22,7 @@ from boundbench.hashing import code_digest
 # Full fastmath would assume away the NaN and infinity that the premise checks look for.
 OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 # Counting references to a part's arrays costs more than a step, so inlined code cannot allocate.
-_INLINED = {**OPTIONS, "forceinline": True, "_nrt": False}
+INLINED = {**OPTIONS, "forceinline": True, "_nrt": False}
 _CALLBACKS: dict[Any, Any] = {}  # their machine code lives only as long as they do
 
 
@@ -59,13 +59,13 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
 
 def inline(function: Callable[..., Any]) -> Any:
     """A plain function that kernels may also call. It must not allocate."""
-    return register_jitable(**_INLINED)(function)
+    return register_jitable(**INLINED)(function)
 
 
 def expose(*names: str) -> None:
     """Let kernels call the methods of these names. Methods of one name take the same arguments."""
     for name in names:
-        options: dict[str, Any] = {"strict": False, "jit_options": _INLINED}
+        options: dict[str, Any] = {"strict": False, "jit_options": INLINED}
         overload_method(types.BaseNamedTuple, name, **options)(_method_finder(name))
 
 

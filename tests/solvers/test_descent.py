@@ -1,11 +1,15 @@
 """The compiled loop against a plain NumPy transcription."""
 
+import math
+
+import numba
 import numpy as np
 import pytest
 import transcription as plain
 from scipy.sparse import csr_array
 
 import boundbench as bb
+from boundbench.problems.kernels import exp
 
 STEPS = 300
 
@@ -70,6 +74,14 @@ def weighted(points):
 def test_other_step_rules(solver, step, output):
     settings = {"loss": "logistic", "penalty": "squared_l2", "lam": 0.05, "radius": 2}
     check(solver, *plain.sample("logistic"), settings, step, output)
+
+
+def test_the_compiled_exponential_is_accurate_to_rounding_error():
+    compiled = numba.njit(lambda x: exp(x))
+    for x in [*np.random.default_rng(0).uniform(-700, 700, 2000), 0.0, 1e-300, 0.3466, -0.3466]:
+        assert compiled(x) == pytest.approx(math.exp(x), rel=5e-16, abs=0)
+    assert math.isnan(compiled(math.nan))
+    assert compiled(math.inf) == pytest.approx(math.exp(700))
 
 
 def test_wide_squared_loss_does_without_the_gram_matrix():

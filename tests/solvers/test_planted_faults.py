@@ -78,7 +78,7 @@ FAULTS = {
         "ogd",
         "solvers/loop.py",
         "weight, squared_norm, inner)\n",
-        "weight, squared_norm, inner)\n        tally.paid += oracle.query(iterate, turn)[0] - loss\n",
+        "weight, squared_norm, inner); tally.paid += oracle.query(iterate, turn)[0] - loss\n",
         "did not pay the loss at the point that it played",
     ),
 }

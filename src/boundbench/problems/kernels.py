@@ -1,11 +1,39 @@
 """Makes losses, penalties and domains callable in kernels."""
 
+import math
 from typing import Any
 
-from boundbench.compiled import expose, kernel
+import numpy as np
+from numba.extending import overload
+
+from boundbench.compiled import INLINED, expose, kernel
 from boundbench.problems.inputs import Vector
+from boundbench.problems.parts import MOST_EXPONENT, exp
 
 expose("value", "slope", "term", "at", "confine", "shrink", "height", "water_level")
+
+_TAYLOR = tuple(1 / math.factorial(n) for n in range(14))
+_ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in the lowest bits
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+
+
+@overload(exp, strict=False, jit_options=INLINED | {"fastmath": {"contract"}})
+def _compiled_exp(x: Any) -> Any:
+    def to_rounding_error(x: Any) -> Any:
+        """2ᵏ·eʳ with |r| ≤ ½ ln 2. The series is summed in pairs, which shortens its latency."""
+        x = MOST_EXPONENT if x > MOST_EXPONENT else -MOST_EXPONENT if x < -MOST_EXPONENT else x
+        rounded = np.float64(x * (1 / _LN2_HIGH) + _ROUNDER)
+        k, c = rounded - _ROUNDER, _TAYLOR
+        r = x - k * _LN2_HIGH - k * _LN2_LOW
+        r2 = r * r
+        r4 = r2 * r2
+        low = c[0] + c[1] * r + (c[2] + c[3] * r) * r2
+        middle = c[4] + c[5] * r + (c[6] + c[7] * r) * r2
+        high = c[8] + c[9] * r + (c[10] + c[11] * r) * r2 + (c[12] + c[13] * r) * r4
+        power = np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
+        return (low + middle * r4 + high * (r4 * r4)) * power
+
+    return to_rounding_error
 
 
 @kernel

@@ -3,6 +3,15 @@
 from collections import namedtuple
 from typing import Any, ClassVar
 
+import numpy as np
+
+MOST_EXPONENT = 700.0
+
+
+def exp(x: Any) -> Any:
+    """eˣ, held short of overflow. In compiled loops it is inlined, so that they can vectorise."""
+    return np.exp(np.clip(x, -MOST_EXPONENT, MOST_EXPONENT))
+
 
 class Part:
     """Numba dispatches on named tuples, which cannot inherit; so each part has a tuple twin."""

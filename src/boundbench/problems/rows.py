@@ -11,6 +11,7 @@ from numpy import uint64
 from boundbench.compiled import expose, inline, kernel, prefetch
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
+GANG = uint64(4)  # dense rows that share one pass over a vector
 _LINE = 8  # numbers in a cache line
 _MOST_FETCHED = 128  # numbers of a row; the processor follows a longer one by itself
 
@@ -22,6 +23,9 @@ class DenseRows(NamedTuple):
     def span(self, row: Any) -> tuple[Any, Any]:
         """Where the row starts in `values`, and its length."""
         return uint64(row) * uint64(self.width), uint64(self.width)
+
+    def dense(self) -> bool:
+        return True
 
     def column(self, start: Any, offset: Any) -> Any:
         return offset
@@ -42,6 +46,9 @@ class SparseRows(NamedTuple):
         start = uint64(self.starts[uint64(row)])
         return start, uint64(self.starts[uint64(row) + uint64(1)]) - start
 
+    def dense(self) -> bool:
+        return False
+
     def column(self, start: Any, offset: Any) -> Any:
         return self.columns[start + offset]
 
@@ -53,7 +60,7 @@ class SparseRows(NamedTuple):
         prefetch(self.columns, position)
 
 
-expose("span", "column", "fetch_span", "fetch_line")
+expose("span", "dense", "column", "fetch_span", "fetch_line")
 
 
 def as_rows(X: Matrix) -> DenseRows | SparseRows:
@@ -86,6 +93,38 @@ def add_row(rows: Any, row: Any, factor: float, target: Vector) -> None:
     start, length = rows.span(row)
     for offset in range(length):
         target[rows.column(start, offset)] += factor * rows.values[start + offset]
+
+
+@inline
+def dot_gang(rows: Any, row: Any, w: Vector, out: Vector, at: Any) -> None:
+    """`dot` for four dense rows at once, into out[at:]."""
+    start, width = rows.span(row)
+    a = b = c = d = 0.0
+    for j in range(width):
+        a += rows.values[start + j] * w[j]
+        b += rows.values[start + width + j] * w[j]
+        c += rows.values[start + width + width + j] * w[j]
+        d += rows.values[start + width + width + width + j] * w[j]
+    out[at], out[at + uint64(1)], out[at + uint64(2)], out[at + uint64(3)] = a, b, c, d
+
+
+@inline
+def add_gang(rows: Any, row: Any, factors: Vector, at: Any, target: Vector) -> None:
+    """`add_row` for four dense rows at once, by factors[at:]."""
+    start, width = rows.span(row)
+    a, b, c, d = (
+        factors[at],
+        factors[at + uint64(1)],
+        factors[at + uint64(2)],
+        factors[at + uint64(3)],
+    )
+    for j in range(width):
+        target[j] += (
+            a * rows.values[start + j]
+            + b * rows.values[start + width + j]
+            + c * rows.values[start + width + width + j]
+            + d * rows.values[start + width + width + width + j]
+        )
 
 
 @inline

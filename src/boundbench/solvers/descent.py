@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundbench.compiled import function_address
-from boundbench.problems.inputs import Vector, is_sparse
+from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Constants, Problem
 from boundbench.solvers.catalogue import Solver
@@ -73,8 +73,8 @@ class Descent:
             self.chunk = 1 + _CHUNK_WORK // (objective.X.size + objective.size + problem.dimension)
         else:
             self.oracle = OneRow(objective.rows, objective.y, objective.loss.twin, None, self.pays)
-            lazy, sparse = problem.lazy, is_sparse(objective.X)
-            self.iterate = scaled_iterate(problem, sparse) if lazy else plain_iterate(problem)
+            lazy = problem.lazy
+            self.iterate = scaled_iterate(problem, objective) if lazy else plain_iterate(problem)
             width = objective.X.size // objective.size if lazy else problem.dimension
             self.chunk = min(_CHUNK_STEPS, 1 + _CHUNK_WORK // (1 + width))
 

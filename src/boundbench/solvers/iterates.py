@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundbench.compiled import expose
+from boundbench.compiled import expose, kernel, prefetch
 from boundbench.problems.inputs import Vector
+from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
 from boundbench.problems.rows import add_row, aligned_zeros, dot, squared_norm
 
@@ -32,6 +33,9 @@ class Plain(NamedTuple):
 
     def read(self) -> tuple[Vector, Vector, Vector]:
         return self.w.copy(), self.total.copy(), self.gradients.copy()
+
+    def fetch(self, row: Any) -> None:
+        pass
 
     def predict(self, rows: Any, row: Any) -> float:
         return dot(rows, row, self.w)
@@ -70,24 +74,28 @@ class Plain(NamedTuple):
 class Scaled(NamedTuple):
     """A ball with a radial penalty, at O(non-zeros of the row) a step.
 
-    There both the penalty and the projection only rescale w. So w = scale·v, each sum is a stored
-    vector plus a multiple of v, and `norm2` = ‖w‖² follows from the step.
+    There both the penalty and the projection only rescale w. So w = scale·v, and `norm2` = ‖w‖²
+    follows from the step. Each sum is a stored vector, plus a multiple of v, plus a multiple of
+    each row, which is `owed` until the sum is read.
     """
 
     v: Vector
     total: Vector
     gradients: Vector
+    owed: Any  # for each row: to the total, and to the gradients
+    rows: Any
     states: Any
     penalty: Any
     domain: Any
 
     def read(self) -> tuple[Vector, Vector, Vector]:
         scale, _, _, in_total, in_gradients = self.states[0].item()
-        return (
-            scale * self.v,
-            self.total + in_total * self.v,
-            self.gradients + in_gradients * self.v,
-        )
+        total, gradients = self.total + in_total * self.v, self.gradients + in_gradients * self.v
+        _settle(self.rows, self.owed, total, gradients)
+        return scale * self.v, total, gradients
+
+    def fetch(self, row: Any) -> None:
+        prefetch(self.owed, row + row)
 
     def predict(self, rows: Any, row: Any) -> float:
         return self.states[0].scale * dot(rows, row, self.v)
@@ -121,14 +129,9 @@ class Scaled(NamedTuple):
             self.fold()
         if slope != 0:
             change = slope * (-step / state.scale)
-            to_total = -state.in_total * change
-            to_gradients = slope - state.in_gradients * change
-            start, length = rows.span(row)
-            for offset in range(length):
-                j, entry = rows.column(start, offset), rows.values[start + offset]
-                self.v[j] += change * entry
-                self.total[j] += to_total * entry
-                self.gradients[j] += to_gradients * entry
+            add_row(rows, row, change, self.v)
+            self.owed[row, 0] -= state.in_total * change
+            self.owed[row, 1] += slope - state.in_gradients * change
         if size < state.peak / _RANGE**2:  # what is left of ‖w‖² is mostly rounding error
             size = self.fold()
         shrink = self.domain.shrink(size)
@@ -149,7 +152,15 @@ class Scaled(NamedTuple):
         return size
 
 
-expose("predict", "absorb", "move", "fold")
+expose("fetch", "predict", "absorb", "move", "fold")
+
+
+@kernel
+def _settle(rows: Any, owed: Any, total: Vector, gradients: Vector) -> None:
+    for row in range(len(owed)):
+        if owed[row, 0] != 0 or owed[row, 1] != 0:
+            add_row(rows, row, owed[row, 0], total)
+            add_row(rows, row, owed[row, 1], gradients)
 
 
 def plain_iterate(problem: Problem) -> Plain:
@@ -158,10 +169,9 @@ def plain_iterate(problem: Problem) -> Plain:
     return Plain(w, total, gradients, gradient, problem.penalty.twin, problem.domain.twin)
 
 
-def scaled_iterate(problem: Problem, sparse: bool) -> Scaled:
-    # Interleaved, a sparse row's three updates of one coordinate share a cache line.
-    d = problem.dimension
-    v, total, gradients = np.zeros((d, 3)).T if sparse else aligned_zeros(3, d)
-    v[:] = start = problem.start
-    states = np.array([(1.0, start @ start, 0.0, 0.0, 0.0)], _STATE)
-    return Scaled(v, total, gradients, states, problem.penalty.twin, problem.domain.twin)
+def scaled_iterate(problem: Problem, mean: MeanLoss) -> Scaled:
+    v, total, gradients = aligned_zeros(3, problem.dimension)
+    v[:] = problem.start
+    owed, states = np.zeros((mean.size, 2)), np.array([(1.0, v @ v, 0.0, 0.0, 0.0)], _STATE)
+    parts = problem.penalty.twin, problem.domain.twin
+    return Scaled(v, total, gradients, owed, mean.rows, states, *parts)

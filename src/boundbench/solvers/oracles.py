@@ -12,7 +12,17 @@ from numpy import uint64
 from boundbench.compiled import expose, prefetch
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
-from boundbench.problems.rows import DenseRows, add_row, as_rows, dot, fetch
+from boundbench.problems.rows import (
+    GANG,
+    DenseRows,
+    add_gang,
+    add_row,
+    aligned_zeros,
+    as_rows,
+    dot,
+    dot_gang,
+    fetch,
+)
 
 _AHEAD = 8  # steps between asking memory for a row and using it
 _BLOCK = 64  # rows
@@ -33,6 +43,7 @@ class OneRow(NamedTuple):
             coming = uint64(self.draws[uint64(turn + _AHEAD)])
             fetch(self.rows, coming)
             prefetch(self.y, coming)
+            iterate.fetch(coming)
         row = uint64(self.draws[uint64(turn)])
         z, y = iterate.predict(self.rows, row), self.y[row]
         return self.loss.value(z, y) if self.pays else 0.0, self.loss.slope(z, y), row, z
@@ -64,13 +75,18 @@ class EveryRow(NamedTuple):
             gradient[j] = 0.0
         for first in range(uint64(0), uint64(self.y.size), uint64(_BLOCK)):
             count = min(uint64(_BLOCK), uint64(self.y.size) - first)
-            for k in range(count):
+            ganged = count - count % GANG if self.data.dense() else uint64(0)
+            for k in range(uint64(0), ganged, GANG):
+                dot_gang(self.data, first + k, iterate.w, block, k)
+            for k in range(ganged, count):
                 block[k] = dot(self.data, first + k, iterate.w)
             for k in range(count if self.pays else uint64(0)):
                 paid += self.weights[first + k] * self.loss.value(block[k], self.y[first + k])
             for k in range(count):
                 block[k] = self.weights[first + k] * self.loss.slope(block[k], self.y[first + k])
-            for k in range(count):
+            for k in range(uint64(0), ganged, GANG):
+                add_gang(self.data, first + k, block, k, gradient)
+            for k in range(ganged, count):
                 if block[k] != 0:
                     add_row(self.data, first + k, block[k], gradient)
         return paid, 1.0, 0, 0.0
@@ -142,7 +158,7 @@ expose("query", "revisit")
 
 
 def gradient_row(dimension: int) -> DenseRows:
-    return DenseRows(np.zeros(dimension), dimension)
+    return DenseRows(aligned_zeros(1, dimension)[0], dimension)
 
 
 def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:

@@ -1,0 +1,88 @@
+"""OGD beside Vowpal Wabbit and River: hinge loss, one pass, the loss paid before each update."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from river import linear_model, optim
+from scipy.sparse import issparse
+from vowpalwabbit import Workspace
+
+import boundbench as bb
+from benchmarks.peers import RADIUS
+from benchmarks.problems import dense, real_files
+from benchmarks.timing import Measurement, race
+
+RIVER_ROWS = 50_000
+
+
+def ours(X, y):
+    run = bb.solve(bb.Problem(X, y, loss="hinge", radius=RADIUS), "ogd", steps=len(y))
+    assert run.fault is None and run.linearised_regret <= run.bound
+    return run.value
+
+
+def ours_one_at_a_time(rows, labels):
+    learner = bb.OnlineLearner(len(rows[0]), RADIUS, G=1, steps=len(labels))
+    for x, y in zip(rows, labels, strict=True):
+        learner.learn(x, y)
+    return learner.paid / learner.rounds
+
+
+def river(rows, labels, step_size):
+    """Only `learn_one` is timed: River would need a second call to tell what it paid."""
+    model = linear_model.LogisticRegression(
+        optim.SGD(step_size), loss=optim.losses.Hinge(), intercept_lr=0
+    )
+    for x, y in zip(rows, labels, strict=True):
+        model.learn_one(x, y > 0)
+    return model
+
+
+def wabbit(folder, step_size):
+    options = f"--sgd --power_t 0 -l {step_size} --noconstant --loss_function hinge --quiet"
+    workspace = Workspace(f"-d {folder}/rows.vw --cache_file {folder}/cache {options}")
+    paid = workspace.get_sum_loss() / workspace.get_weighted_examples()
+    workspace.finish()
+    return paid
+
+
+def step_for(y):
+    return 2 * RADIUS / len(y) ** 0.5
+
+
+def beside_wabbit(name, X, y):
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "rows.vw").open("w") as file:
+            for x, label in zip(X.tolist(), y.tolist(), strict=True):
+                print(f"{label:g} |", *(f"{j}:{v:.7g}" for j, v in enumerate(x)), file=file)
+        wabbit(folder, step_for(y))  # writes its cache
+        a, b = race(partial(ours, X, y), partial(wabbit, folder, step_for(y)))
+    assert abs(a.result - b.result) < 0.05
+    remark = f"mean loss {a.result:.4f} and {b.result:.4f}"
+    return Measurement(f"OGD over an array, {name}", a, "Vowpal Wabbit", b, 10, remark)
+
+
+def beside_river(name, X, y):
+    X, y = X[:RIVER_ROWS], y[:RIVER_ROWS]
+    labels, dicts = y.tolist(), [dict(enumerate(x)) for x in X.tolist()]
+    whole, single, theirs = race(
+        partial(ours, X, y),
+        partial(ours_one_at_a_time, list(X), labels),
+        partial(river, dicts, labels, step_for(y)),
+    )
+    problem = bb.Problem(X, y, loss="hinge", radius=RADIUS)
+    last = bb.solve(problem, "ogd", steps=len(y)).ledger.last
+    weights = [theirs.result.weights[j] for j in range(X.shape[1])]
+    assert abs(whole.result - single.result) < 1e-6
+    assert abs(problem.value(last) - problem.value(weights)) < 0.1
+    yield Measurement(f"OGD over an array, {name}", whole, "River", theirs, 100)
+    yield Measurement(f"OGD one example at a time, {name}", single, "River", theirs, 3)
+
+
+def measure():
+    sets = [("500,000 × 20", *dense(500_000, 20)), ("100,000 × 70", *dense(100_000, 70, seed=1))]
+    for name, X, y in [*sets, *real_files()]:
+        if not issparse(X):
+            yield beside_wabbit(name, X, y)
+            yield from beside_river(name, X, y)
