@@ -10,7 +10,7 @@ from matplotlib.text import Text
 
 import boundbench as bb
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.drawing import draw, solver_looks
+from boundbench.report.drawing import COLOURS, draw, solver_looks
 from boundbench.report.words import listed, number
 
 
@@ -86,6 +86,15 @@ def test_a_solver_keeps_its_look_whatever_its_company():
     first, second = (lines(draw(one, solver_looks(charts))) for one in charts)
     assert all(first[name].get_color() == second[name].get_color() for name in first)
     assert len({line.get_color() for line in second.values()}) == 4
+
+
+def test_solvers_that_meet_differ_in_colour_when_there_are_more_than_colours():
+    companies = [[f"s{n:02}" for n in range(start, 24, 5)] for start in range(5)]
+    charts = [
+        Chart(Axis("x"), Axis("y"), [Series(s, [], [], look=s) for s in c]) for c in companies
+    ]
+    looks = solver_looks(charts)
+    assert all(len({looks[s] % len(COLOURS) for s in c}) == len(c) for c in companies)
 
 
 @pytest.mark.parametrize(

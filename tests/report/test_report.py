@@ -14,6 +14,7 @@ from boundbench.report.build import publish
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.document import Table
 from boundbench.report.latex import latex
+from boundbench.report.verdicts import annotated
 from boundbench.results.tables import read_provenance, read_tables
 
 HOSTILE = ["<script>", "#panic()", "$x_$", "=1+1", "λέξη", "é"]
@@ -68,7 +69,7 @@ def test_pages_are_numbered_and_the_appendix_has_the_study(troubled):
         "The start is already optimal for solved",
         "Gap on solved: gd ends at reference precision",
         "The best value is at the edge of its grid for scale of tunable on svm",
-        "Skipped fista on svm",
+        "fista is skipped on svm: ",
         "The claim of boastful on tight is refuted",
         "ValueError at plugins.py, line",
     ],
@@ -164,6 +165,16 @@ def test_the_same_tables_give_the_same_bytes(troubled, tmp_path):
     text = page_text(tmp_path / "a")
     assert "What failed" not in text and "hindsight" not in text
     assert not re.search(r"\b(nan|None)\b", text.split("use strict")[0])
+
+
+def test_a_gap_lost_in_rounding_is_not_called_the_tightest(troubled):
+    tables = only(read_tables(troubled / "results"), "solved")
+    for run in tables["convergence"]:
+        run["upper"] = 1e-15
+    for verdict in tables["verdicts"]:
+        verdict |= {"measured": 1e-16, "bound": 1e-100, "vacuous": False}
+    found = [row for row in annotated(tables)["verdicts"] if row["claim"] == "gap bound"]
+    assert {(row["ratio"], row["note"]) for row in found} == {(None, "at reference precision")}
 
 
 def test_a_study_with_nothing_to_check_still_has_a_report(tmp_path):

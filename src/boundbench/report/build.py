@@ -53,8 +53,8 @@ def compose(tables: Tables, provenance: Mapping[str, Any]) -> Document:
 
 
 def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> None:
-    judged = verdicts.annotated(tables.get("verdicts", []))
-    layout = Layout(compose({**tables, "verdicts": judged}, provenance))
+    tables = verdicts.annotated(tables)
+    layout = Layout(compose(tables, provenance))
     typesetter = Typesetter(json.dumps(layout.tree, ensure_ascii=False))
     downloads = {
         plate.name: {
@@ -69,13 +69,13 @@ def publish(tables: Tables, provenance: Mapping[str, Any], reports: Path) -> Non
         for plate in reversed(layout.plates.values())
         for name in plate.figure.shows
     }
-    tex = latex(verdicts.condensed(judged))
+    tex = latex(verdicts.condensed(tables["verdicts"]))
     page = render(
         "report.html",
         tree=layout.tree,
         formulas=typesetter.formulas(layout.formulas),
         downloads=downloads,
-        verdicts=verdicts.linked(judged, anchors),
+        verdicts=verdicts.linked(tables["verdicts"], anchors),
         latex=tex,
     )
     _write_figures(reports / "figures", downloads)

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import matplotlib.style
@@ -20,9 +21,12 @@ from boundbench.report.placement import FONT_SIZE, WIDTH, add_legend, arrange, f
 from boundbench.report.scales import Scale, fit_scale
 from boundbench.report.words import printable
 
-# Okabe and Ito's colours for all kinds of colour vision, with two of Tol's in place of yellow.
-COLOURS = ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933"]
-MARKERS = "os^Dv<>"  # seven against eight colours, so that 56 pairs differ
+# Colours that stay apart for all kinds of colour vision: Okabe and Ito's, and three of Tol's.
+COLOURS = [
+    *("#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9"),
+    *("#332288", "#999933", "#882255", "#000000"),
+]
+MARKERS = "os^Dv<>"  # seven against ten colours, so that 70 pairs differ
 GREY = "#555555"
 
 STYLE: dict[str, Any] = {
@@ -51,7 +55,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "points": {"linestyle": "none", "alpha": 0.85, "markersize": 4, "markeredgewidth": 0},
     "rings": {"linestyle": "none", "markerfacecolor": "none", "markersize": 4},
     "crosses": {"linestyle": "none", "marker": "x", "markersize": 6, "markeredgewidth": 1.1},
-    "steps": {"drawstyle": "steps-post", "marker": "none"},
+    "steps": {"drawstyle": "steps-post"},
     "bars": {"linewidth": 5, "marker": "none", "solid_capstyle": "butt"},
 }
 
@@ -77,10 +81,20 @@ class Drawing(Figure):
 
 
 def solver_looks(charts: Iterable[Chart]) -> dict[str, int]:
-    """A place in the palette for each solver."""
-    names = {s.look for chart in charts for s in chart.series if isinstance(s.look, str)}
-    ordered = [*CLASSICS, *sorted(names.difference(CLASSICS))]
-    return {name: place for place, name in enumerate(ordered)}
+    """A place in the palette for each solver.
+
+    When the colours run out, a solver takes the one that it meets least in any chart.
+    """
+    met = {frozenset(s.look for s in chart.series if isinstance(s.look, str)) for chart in charts}
+    looks = {name: place for place, name in enumerate(CLASSICS)}
+    for name in sorted(frozenset().union(*met).difference(looks)):
+        clashes = [0.0] * len(COLOURS)
+        for other, place in looks.items():
+            shared = [1 / len(company) for company in met if {name, other} <= company]
+            clashes[place % len(COLOURS)] += max(shared, default=0) + 0.001
+        colour = clashes.index(min(clashes))
+        looks[name] = next(at for at in count(colour, len(COLOURS)) if at not in looks.values())
+    return looks
 
 
 def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:

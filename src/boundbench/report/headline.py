@@ -11,6 +11,7 @@ from boundbench.report.words import joined, number
 
 LEAST_RATIO = 1e-7  # further left, there would be no room for what matters
 MOST_ROWS = 20
+_LEFT_OUT = "Vacuous ones, and gaps at the reference's precision, are left out."
 
 
 def headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
@@ -29,7 +30,7 @@ def headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
     edge = 10.0 ** math.floor(math.log10(least / 2))
 
     caption: list[Text] = ["Each measurement as a share of its bound; a mark is one verdict. "]
-    caption.append("Vacuous ones are left out." if telling else "All of them are vacuous.")
+    caption.append(_LEFT_OUT if telling else "All of them are vacuous.")
     if unseen := [Code(name) for name in grouped(every, "name") if name not in names]:
         caption += [" There is no row for ", joined(unseen), "."]
     if any(mark["ratio"] < edge for mark in marks):

@@ -11,7 +11,13 @@ _COMMANDS = {"\\": "backslash", "^": "asciicircum", "~": "asciitilde", "<": "les
 _GREEK = r"\alpha \beta \gamma \delta \varepsilon \eta \theta \lambda \mu \rho \sigma \Sigma"
 _MATHS = {
     **dict(zip("αβγδεηθλμρσΣ", _GREEK.split(), strict=True)),
-    "ℓ": r"\ell", "√": r"\surd", "≤": r"\le", "≥": r"\ge", "×": r"\times", "−": "-", "|": "|",
+    "ℓ": r"\ell",
+    "√": r"\surd",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "×": r"\times",
+    "−": "-",
+    "|": "|",
     **{letter: f"_{digit}" for digit, letter in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
 _ESCAPES = {

@@ -97,7 +97,7 @@ class Results:
         return "Tables: " + ", ".join(name for name, rows in self._tables.items() if rows)
 
     def _repr_html_(self) -> str:
-        first = answer(self._tables | {"verdicts": annotated(self._tables["verdicts"])})
+        first = answer(annotated(self._tables))
         title = self.provenance["title"] or self.provenance["name"]
         layout = Layout(Document(title, self._contents(), first, [], []))
         return render("notebook.html", tree=layout.tree, formulas={}, downloads={})

@@ -4,23 +4,38 @@ import math
 import re
 from collections.abc import Mapping
 
-from boundbench.experiments.tables import Row
+from boundbench.experiments.tables import Row, Tables
 from boundbench.report.document import Table
 from boundbench.report.rows import grouped
 from boundbench.report.words import printable
+from boundbench.results.judge_convergence import subject
 
 
-def annotated(verdicts: list[Row]) -> list[Row]:
-    """With the cells that every part of the report reads, and with alarms first."""
+def annotated(tables: Tables) -> Tables:
+    """Verdicts gain the cells that every part of the report reads, and alarms come first."""
+    runs = (run for run in tables.get("convergence", []) if run["gap"] is not None)
+    floors = {(subject(run), run["steps"]): precision(run) for run in runs}
     rows = []
-    for row in verdicts:
+    for row in tables.get("verdicts", []):
         horizon = re.fullmatch(r"(.*) / T=(\d+)", row["subject"], re.DOTALL)
         stem, steps = (horizon[1], int(horizon[2])) if horizon else (row["subject"], None)
-        ratio = _ratio(row["measured"], row["bound"])
-        rows.append(
-            row | {"standing": _standing(row), "ratio": ratio, "stem": stem, "steps": steps}
-        )
-    return sorted(rows, key=lambda row: not row["alarming"])
+        found = {"standing": _standing(row), "ratio": _ratio(row), "stem": stem, "steps": steps}
+        if (stem, steps) in floors and _is_rounding(row, floors[stem, steps]):
+            found |= {"ratio": None, "note": row["note"] or "at reference precision"}
+        rows.append(row | found)
+    return tables | {"verdicts": sorted(rows, key=lambda row: not row["alarming"])}
+
+
+def precision(run: Row) -> float:
+    """A gap up to this size cannot be told from zero."""
+    return run["upper"] - run["lower"] + 4 * math.ulp(run["upper"])
+
+
+def _is_rounding(verdict: Row, floor: float) -> bool:
+    """Such a gap has no ratio: against a bound of 10⁻¹⁰⁰ it would be enormous, and mean nothing."""
+    certain = verdict["verdict"] == "holds" and not verdict["false_alarm"]
+    measured = verdict["measured"]
+    return abs(measured) <= floor or (certain and measured > 1.001 * verdict["bound"])
 
 
 def _standing(row: Row) -> str:
@@ -33,7 +48,8 @@ def _standing(row: Row) -> str:
     return row["verdict"]
 
 
-def _ratio(measured: float | None, bound: float | None) -> float | None:
+def _ratio(row: Row) -> float | None:
+    measured, bound = row["measured"], row["bound"]
     if measured is None or bound is None or not bound > 0:
         return None
     return ratio if math.isfinite(ratio := measured / bound) else None

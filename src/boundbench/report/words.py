@@ -35,8 +35,11 @@ def number(value: str | float | None, digits: int = 3) -> str:
     return f"{float(mantissa):.15g}×{power(int(exponent))}".removeprefix("1×")
 
 
-def percent(share: float | None) -> str:
-    return "–" if share is None else number(100 * share) + "%"
+def percent(share: float | None, digits: int = 3) -> str:
+    """A share too small for a percentage is given as it is."""
+    if share is None or 0 < abs(share) < 1e-5:
+        return number(share, digits)
+    return number(100 * share, digits) + "%"
 
 
 def span(values: Iterable[float], digits: int = 3) -> str:

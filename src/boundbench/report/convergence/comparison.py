@@ -93,7 +93,8 @@ def _profile(evidence: Evidence) -> Iterator[Block]:
         ends = sorted({1.0, 2 * max(finite), *(factor for factor in own if factor < math.inf)})
         shares = [sum(factor <= end for factor in own) / len(own) for end in ends]
         series.append(Series(solver, ends, shares, "steps", solver))
-    wins = ([Code(s.label), f" on {round(s.y[0] * len(contests))}"] for s in series if s.y[0])
+    winners = sorted((one for one in series if one.y[0]), key=lambda one: -one.y[0])
+    wins = ([f"{round(one.y[0] * len(contests))} for ", Code(one.label)] for one in winners)
     yield Figure(
         "performance-profile",
         Chart(
@@ -105,9 +106,9 @@ def _profile(evidence: Evidence) -> Iterator[Block]:
             f"Performance profile over {counted(len(contests), 'problem')}. A run solves one if it "
             f"makes {percent(1 - TOLERANCE)} of the best progress that any solver made. A solver's "
             "cost is that of its cheapest such run among the horizons tried, in row gradients. "
-            "A problem that it was not run on counts as unsolved. The cheapest is ",
-            joined(wins),
-            " of them.",
+            "A problem that it was not run on counts as unsolved. Wins, with ties: ",
+            joined(wins, len(series)),
+            ".",
         ],
     )
 

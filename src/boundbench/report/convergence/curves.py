@@ -9,6 +9,7 @@ from typing import Any
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.rows import grouped
+from boundbench.report.verdicts import precision
 from boundbench.report.words import number
 from boundbench.results.judge_convergence import subject
 
@@ -41,7 +42,7 @@ class Curve:
     @property
     def precision(self) -> float:
         """The widest bracket that a run was judged against."""
-        return max(run["upper"] - run["lower"] for runs in self.horizons for run in runs)
+        return max(precision(run) for runs in self.horizons for run in runs)
 
     @property
     def claimed(self) -> bool:
@@ -60,8 +61,11 @@ class Curve:
 
     def gaps(self, x: Sequence[float] | None = None, online: bool = False) -> Series:
         """Only regret can be negative; a gap below zero is rounding, or a fault told elsewhere."""
-        least = -math.inf if online else 0.0
-        gaps = [[max(least, run["gap"]) for run in runs] for runs in self.horizons]
+
+        def gap(run: Row) -> float:
+            return run["gap"] if online and run["gap"] < -precision(run) else max(run["gap"], 0.0)
+
+        gaps = [list(map(gap, runs)) for runs in self.horizons]
         band = (list(map(min, gaps)), list(map(max, gaps))) if self.repeated else None
         means = list(map(fmean, gaps))
         return Series(self.label, x or self.steps, means, look=self["solver"], band=band)

@@ -1,7 +1,5 @@
 """Gap against the horizon, and regret for online solvers: theorem, constants, figure, finding."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -9,27 +7,18 @@ from boundbench.experiments.tables import Row
 from boundbench.report.charts import CLASSICS
 from boundbench.report.convergence.curves import Curve, gap_chart, in_parts
 from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
+from boundbench.report.convergence.theorems import constants, guarantees
 from boundbench.report.document import (
     Block,
     Code,
     Figure,
-    Math,
     Paragraph,
     Section,
     Table,
     Text,
-    Theorem,
 )
 from boundbench.report.rows import column, grouped, where
-from boundbench.report.words import counted, joined, listed, number, span
-from boundbench.theory.guarantees import GUARANTEES, Guarantee
-
-ORACLES = {
-    "full": "Each step sees a subgradient of the objective",
-    "sample": "Each step sees an unbiased subgradient, from one row drawn with replacement",
-    "stream": "In each round the solver plays a point, pays a convex loss, and only then sees its "
-    "subgradient",
-}
+from boundbench.report.words import counted, joined, listed, number, percent, span
 
 
 def section(evidence: Evidence, online: bool) -> Section:
@@ -45,114 +34,15 @@ def section(evidence: Evidence, online: bool) -> Section:
         lambda problem: _figures(evidence, problem, online),
     )
     figures[:0] = [figure for family in families for figure in _orders(evidence, family)]
-    solvers = [rows[0] for rows in grouped(sweeps, "solver").values()]
-    solvers.sort(key=lambda row: (not row["plugin"], row["solver"] not in CLASSICS))
     return Section(
         title,
         [
-            _notation(online),
-            *fold_rest(
-                f"More guarantees of {word}", [_theorem(s) for s in solvers if s["claim"]], 4
-            ),
-            *_unclaimed([row["solver"] for row in solvers if not row["claim"]]),
-            fold_long(f"The constants for {word}", _constants(ordinary)),
+            *guarantees(sweeps, online, word),
+            fold_long(f"The constants for {word}", constants(ordinary)),
             *_findings(evidence, ordinary, online),
             *fold_rest(f"More figures of {word}", figures, 4),
         ],
     )
-
-
-def _notation(online: bool) -> Paragraph:
-    return Paragraph(
-        [
-            "The feasible set has diameter ",
-            Math("D"),
-            ", every gradient that a solver can see has ",
-        ],
-        ["norm at most ", Math("G"), ", and ", Math("eta"), " is the size of a projected step. "],
-        "Rows are played in order, cycling. Regret is the loss paid beyond that of the best fixed "
-        "point on the same rounds, which is certified at each horizon. It can be negative."
-        if online
-        else [
-            [
-                "The start is within ",
-                Math("R"),
-                " of an optimum; ",
-                Math("L"),
-                " is the smoothness ",
-            ],
-            [
-                "and ",
-                Math("mu"),
-                " the strong convexity, where the objective has them. A step may ",
-            ],
-            ["depend on the horizon ", Math("T"), ", so each horizon is a run of its own."],
-        ],
-    )
-
-
-def _theorem(sweep: Row) -> Block:
-    solver, oracle = sweep["solver"], sweep["oracle"]
-    if sweep["plugin"] or solver not in GUARANTEES:
-        holds = "on every run" if sweep["claim"] == "always" else "in expectation"
-        claim = f"{ORACLES[oracle]}. The plugin computes its own bound, and claims it {holds}."
-        return Theorem(f"Plugin {solver}", claim)
-    guarantee = GUARANTEES[solver]
-    needs = "".join(f"Assume {premise}. " for premise in guarantee.premises)
-    point = [
-        Math(word) if word in ("T", "t") else word for word in re.split("( )", guarantee.point)
-    ]
-    output: Text = [" and ", Math("hat(w)"), " ", point] if oracle != "stream" else None
-    return Theorem(
-        guarantee.title + f", {solver}" * (solver != guarantee.title.lower()),
-        [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), output, ","],
-        Math(f"{_covered(guarantee)} <= {guarantee.bound_math} ."),
-        source=guarantee.source,
-    )
-
-
-def _unclaimed(solvers: list[str]) -> Iterator[Block]:
-    if solvers:
-        yield Paragraph("No bound is claimed for ", joined(map(Code, solvers), 12), ".")
-
-
-def _covered(guarantee: Guarantee) -> str:
-    if guarantee.oracle == "stream":
-        return "1/T sum_(t=1)^T f_t (w_t) - min_w 1/T sum_(t=1)^T f_t (w)"
-    return "f(hat(w)) - f^*" if guarantee.claim == "always" else "EE f(hat(w)) - f^*"
-
-
-def _constants(sweeps: list[Row]) -> Table:
-    ran = [row for row in sweeps if row["status"] == "ran" and row["claim"]]
-    used = {key for row in ran for key in ("R", "L", "mu") if _mentions(row["solver"], key)}
-    keys = ["D", "G", *(key for key in ("R", "L", "mu") if key in used)]
-    rows = [
-        [
-            row["problem"],
-            _solver(row),
-            *(_proved(row[key]) for key in keys),
-            row["informative_from"],
-        ]
-        for row in ran
-    ]
-    caption: Text = [
-        ["Proved constants. From the horizon ", Math("T^*"), " on, the bound is below the gap at "],
-        "the start.",
-    ]
-    return Table(caption, ["Problem", "Solver", *map(Math, [*keys, "T^*"])], rows)
-
-
-def _proved(constant: float) -> float | None:
-    """No smoothness and no strong convexity are stored as ∞ and 0."""
-    return constant if 0 < constant < math.inf else None
-
-
-def _solver(sweep: Row) -> str:
-    return f"{sweep['solver']} ({sweep['params']})" if sweep["params"] else sweep["solver"]
-
-
-def _mentions(solver: str, constant: str) -> bool:
-    return solver not in GUARANTEES or constant in GUARANTEES[solver].bound_math
 
 
 def _findings(evidence: Evidence, sweeps: list[Row], online: bool) -> Iterator[Block]:
@@ -164,28 +54,49 @@ def _findings(evidence: Evidence, sweeps: list[Row], online: bool) -> Iterator[B
         for curve in settings
         for verdict in evidence.bound_verdicts(curve)
     ]
-    text = [_finding(solver, rows) for solver, rows in grouped(judged, "solver").items()]
-    for note, rows in grouped(where(sweeps, status="premise_failed"), "note").items():
-        text.append(["Skipped ", _pairs(rows), f": {note}. "])
-    if capped := where(sweeps, capped=True):
-        text.append(["The cap on work cut the horizons short for ", _pairs(capped), "."])
+    by_solver = grouped(judged, "solver")
+    text: list[Text] = []
+    if len(by_solver) <= 3:
+        text += [["The claim for ", Code(name), _finding(rows)] for name, rows in by_solver.items()]
+    else:
+        text += ["Over all solvers, the claim", _finding(judged)]
+    for (solver, note), rows in grouped(
+        where(sweeps, status="premise_failed"), "solver", "note"
+    ).items():
+        why = note.replace(f"{solver} needs", "it needs")
+        text.append([Code(solver), " is skipped on ", _problems(rows), f": {why}. "])
+    if capped := grouped(where(sweeps, capped=True), "solver"):
+        cut = ([Code(solver), " on ", _problems(rows)] for solver, rows in capped.items())
+        text.append(["The cap on work cut the horizons short for ", joined(cut, 4), "."])
     if text:
         yield Paragraph(text)
+    if len(by_solver) > 3:
+        columns = ["Solver", "Checks", "Hold", "Of those, vacuous", "Measured / bound"]
+        tallies = [[name, *_tally(rows)] for name, rows in sorted(by_solver.items())]
+        yield Table("How each solver's claim fared.", columns, tallies)
 
 
-def _pairs(sweeps: Iterable[Row]) -> Text:
-    pairs = grouped(sweeps, "solver", "problem")
-    return joined(([Code(solver), " on ", Code(problem)] for solver, problem in pairs), 4)
+def _problems(sweeps: Iterable[Row]) -> Text:
+    return joined(map(Code, grouped(sweeps, "problem")), 3)
 
 
-def _finding(solver: str, verdicts: list[Row]) -> Text:
+def _tally(verdicts: list[Row]) -> tuple[int, int, int, str | None]:
     held = where(verdicts, verdict="holds")
-    text = f" holds in {len(held):,} of {counted(len(verdicts), 'check')}"
-    if vacuous := len(where(held, vacuous=True)):
-        text += f" ({vacuous:,} vacuous)"
-    if ratios := [row["ratio"] for row in verdicts if row["ratio"] is not None]:
-        text += f", with measurements at {span(ratios, 2)} times the bound"
-    return ["The claim for ", Code(solver), text, ". "]
+    ratios = [row["ratio"] for row in verdicts if row["ratio"] is not None]
+    return (
+        len(verdicts),
+        len(held),
+        len(where(held, vacuous=True)),
+        span(ratios, 2) if ratios else None,
+    )
+
+
+def _finding(verdicts: list[Row]) -> str:
+    checks, held, vacuous, ratios = _tally(verdicts)
+    text = f" holds in {held:,} of {counted(checks, 'check')}" + f" ({vacuous:,} vacuous)" * bool(
+        vacuous
+    )
+    return text + (f", with measurements at {ratios} times the bound. " if ratios else ". ")
 
 
 def _families(evidence: Evidence) -> list[list[Row]]:
@@ -240,7 +151,7 @@ def _caption(evidence: Evidence, problem: str, shown: list[Curve], word: str) ->
         if abs(gap) <= curve.precision:
             state = "reference precision"
         elif curve.claimed and (bound := curve.mean("bound")[-1]) > 0:
-            state = f"{number(100 * gap / bound, 2)}% of its bound"
+            state = f"{percent(gap / bound, 2)} of its bound"
         else:
             state = number(gap)
         return [Code(curve["solver"]), f" ends at {state}"]

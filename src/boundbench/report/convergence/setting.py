@@ -8,13 +8,13 @@ from boundbench.problems.losses import LOSSES
 from boundbench.problems.penalties import PENALTIES
 from boundbench.report.convergence.evidence import MOST_EXAMINED, Evidence, fold_long
 from boundbench.report.document import Block, Code, Math, Paragraph, Ref, Section, Table, Text
-from boundbench.report.rows import where
+from boundbench.report.rows import column, where
 from boundbench.report.words import joined, number, percent
 
 
 def section(evidence: Evidence) -> Section:
     problems = list(evidence.problems.values())
-    blocks = [*_datasets(evidence.tables.get("datasets", []))]
+    blocks = [_datasets(evidence.tables.get("datasets", []), _numeric(evidence))]
     if problems:
         references = where(evidence.tables["references"], rounds=None, variant=None)
         optima = {row["problem"]: row for row in references}
@@ -46,7 +46,21 @@ def _introduction(problems: list[Row]) -> Paragraph:
     )
 
 
-def _datasets(datasets: list[Row]) -> Iterator[Block]:
+def _classifies(problem: Row) -> bool:
+    return problem["loss"] in LOSSES and LOSSES[problem["loss"]].classifies
+
+
+def _numeric(evidence: Evidence) -> set[str]:
+    """Datasets whose targets were only used as numbers, even if there are just two of them."""
+    problems, tables = evidence.problems.values(), evidence.tables
+    learners = [*tables.get("boosting_runs", []), *tables.get("generalization", [])]
+    classified = column([*filter(_classifies, problems), *learners], "data")
+    return set(column(problems, "data")).difference(classified)
+
+
+def _datasets(datasets: list[Row], numeric: set[str]) -> Block:
+    unmapped = dict.fromkeys(("labels", "majority_error", "majority_test_error"))
+    datasets = [row | unmapped if row["data"] in numeric else row for row in datasets]
     rows = [
         [
             row["data"],
@@ -63,7 +77,7 @@ def _datasets(datasets: list[Row]) -> Iterator[Block]:
         "Datasets. The baseline is the error of always answering with the larger class. A number "
         "after a slash is for the test rows, and a hash is the start of a SHA-256."
     )
-    yield fold_long("The datasets", Table(caption, columns, rows))
+    return fold_long("The datasets", Table(caption, columns, rows))
 
 
 def _origin(dataset: Row) -> str:
@@ -85,7 +99,6 @@ def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
     rows = []
     for row in problems:
         optimum = optima.get(row["problem"])
-        share = row["loss"] in LOSSES and LOSSES[row["loss"]].classifies
         rows.append(
             [
                 row["problem"],
@@ -95,7 +108,7 @@ def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
                 number(optimum["lower"], 6) if optimum else None,
                 number(optimum["upper"] - optimum["lower"], 1) if optimum else None,
                 row["constraint_active"],
-                _errors(row["train_error"], row["test_error"], share),
+                _errors(row["train_error"], row["test_error"], _classifies(row)),
             ]
         )
     columns: list[Text] = ["Problem", "Data", "Objective", "Set", Math("f^*"), "Width"]
@@ -149,7 +162,9 @@ def _remarks(evidence: Evidence) -> Iterator[Block]:
     if trivial := names("start_is_optimal"):
         text += ["The start is already optimal for ", trivial, ", so there is nothing to solve. "]
     if failed := names("error"):
-        text += ["No optimum could be certified for ", failed, ", so nothing was run there. "]
+        first = next(row for row in problems if row["error"])
+        text += ["Nothing was run on ", failed, ", for want of a certified optimum. For "]
+        text += [Code(first["problem"]), f": {first['error'].rstrip('.')}. "]
     if len(evidence.examined) == MOST_EXAMINED < len(evidence.ordinary):
         text.append(
             f"Figures of gap and regret are drawn for {len(evidence.drawn):,} problems, and the "

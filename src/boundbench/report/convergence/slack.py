@@ -49,7 +49,11 @@ PROOF = Theorem(
 def section(evidence: Evidence) -> Section:
     title = "Where the slack goes"
     chains = grouped(evidence.tables.get("slack", []), "problem", "solver")
-    chains = {key: rows for key, rows in chains.items() if rows[-1]["value"] > 0}
+    chains = {
+        key: rows
+        for key, rows in chains.items()
+        if not evidence.problems[key[0]]["start_is_optimal"] and rows[-1]["value"] > 0
+    }
     if not chains:
         return Section(title, [])
     figures = each(evidence.examined, lambda problem: _figure(problem, chains))

@@ -1,0 +1,125 @@
+"""Each solver's guarantee, and the constants that it has on this study's problems."""
+
+import math
+import re
+
+from boundbench.experiments.tables import Row
+from boundbench.report.charts import CLASSICS
+from boundbench.report.convergence.evidence import fold_rest
+from boundbench.report.document import (
+    Block,
+    Code,
+    Math,
+    Paragraph,
+    Table,
+    Text,
+    Theorem,
+)
+from boundbench.report.rows import grouped
+from boundbench.report.words import joined
+from boundbench.theory.guarantees import GUARANTEES, Guarantee
+
+ORACLES = {
+    "full": "Each step sees a subgradient of the objective",
+    "sample": "Each step sees an unbiased subgradient, from one row drawn with replacement",
+    "stream": "In each round the solver plays a point, pays a convex loss, and only then sees its "
+    "subgradient",
+}
+
+
+def guarantees(sweeps: list[Row], online: bool, word: str) -> list[Block]:
+    solvers = [rows[0] for rows in grouped(sweeps, "solver").values()]
+    solvers.sort(key=lambda row: (not row["plugin"], row["solver"] not in CLASSICS))
+    theorems = [_theorem(row) for row in solvers if row["claim"]]
+    blocks = [_notation(online), *fold_rest(f"More guarantees of {word}", theorems, 4)]
+    if unclaimed := [Code(row["solver"]) for row in solvers if not row["claim"]]:
+        blocks.append(Paragraph("No bound is claimed for ", joined(unclaimed, 12), "."))
+    return blocks
+
+
+def _notation(online: bool) -> Paragraph:
+    return Paragraph(
+        [
+            "The feasible set has diameter ",
+            Math("D"),
+            ", every gradient that a solver can see has ",
+        ],
+        ["norm at most ", Math("G"), ", and ", Math("eta"), " is the size of a projected step. "],
+        "Rows are played in order, cycling. Regret is the loss paid beyond that of the best fixed "
+        "point on the same rounds, which is certified at each horizon. It can be negative."
+        if online
+        else [
+            [
+                "The start is within ",
+                Math("R"),
+                " of an optimum; ",
+                Math("L"),
+                " is the smoothness ",
+            ],
+            [
+                "and ",
+                Math("mu"),
+                " the strong convexity, where the objective has them. A step may ",
+            ],
+            ["depend on the horizon ", Math("T"), ", so each horizon is a run of its own."],
+        ],
+    )
+
+
+def _theorem(sweep: Row) -> Block:
+    solver, oracle = sweep["solver"], sweep["oracle"]
+    if sweep["plugin"] or solver not in GUARANTEES:
+        holds = "on every run" if sweep["claim"] == "always" else "in expectation"
+        claim = f"{ORACLES[oracle]}. The plugin computes its own bound, and claims it {holds}."
+        return Theorem(f"Plugin {solver}", claim)
+    guarantee = GUARANTEES[solver]
+    needs = "".join(f"Assume {premise}. " for premise in guarantee.premises)
+    point = [
+        Math(word) if word in ("T", "t") else word for word in re.split("( )", guarantee.point)
+    ]
+    output: Text = [" and ", Math("hat(w)"), " ", point] if oracle != "stream" else None
+    return Theorem(
+        guarantee.title + f", {solver}" * (solver != guarantee.title.lower()),
+        [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), output, ","],
+        Math(f"{_covered(guarantee)} <= {guarantee.bound_math} ."),
+        source=guarantee.source,
+    )
+
+
+def _covered(guarantee: Guarantee) -> str:
+    if guarantee.oracle == "stream":
+        return "1/T sum_(t=1)^T f_t (w_t) - min_w 1/T sum_(t=1)^T f_t (w)"
+    return "f(hat(w)) - f^*" if guarantee.claim == "always" else "EE f(hat(w)) - f^*"
+
+
+def constants(sweeps: list[Row]) -> Table:
+    ran = [row for row in sweeps if row["status"] == "ran" and row["claim"]]
+    used = {key for row in ran for key in ("R", "L", "mu") if _mentions(row["solver"], key)}
+    keys = ["D", "G", *(key for key in ("R", "L", "mu") if key in used)]
+    rows = [
+        [
+            row["problem"],
+            _solver(row),
+            *(_proved(row, key) for key in keys),
+            row["informative_from"],
+        ]
+        for row in ran
+    ]
+    caption: Text = [
+        ["Proved constants. From the horizon ", Math("T^*"), " on, the bound is below the gap at "],
+        "the start.",
+    ]
+    return Table(caption, ["Problem", "Solver", *map(Math, [*keys, "T^*"])], rows)
+
+
+def _proved(sweep: Row, key: str) -> float | None:
+    """No smoothness and no strong convexity are stored as ∞ and 0."""
+    return None if (key, sweep[key]) in (("L", math.inf), ("mu", 0)) else sweep[key]
+
+
+def _solver(sweep: Row) -> str:
+    return f"{sweep['solver']} ({sweep['params']})" if sweep["params"] else sweep["solver"]
+
+
+def _mentions(solver: str, constant: str) -> bool:
+    return solver not in GUARANTEES or constant in GUARANTEES[solver].bound_math
