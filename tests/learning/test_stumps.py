@@ -38,6 +38,14 @@ def test_skipping_blocks_stays_exact_on_noise(log_multiplier):
     assert_every_round_is_exact(X, y, X, log_multiplier, 600)
 
 
+def test_words_that_occur_once_stay_exact():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 200)) * (rng.random((30, 200)) < 0.02), rng.choice([-1.0, 1.0], 30)
+    assert_every_round_is_exact(X, y, csr_array(X), None, 100)
+    dense, sparse = (bb.boost(Z, y, "adaboost", 100) for Z in (X, csr_array(X)))
+    assert dense.hypotheses == sparse.hypotheses
+
+
 @given(samples())
 def test_dense_and_sparse_rows_give_the_same_model(sample):
     X, y = sample

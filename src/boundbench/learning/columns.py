@@ -18,7 +18,7 @@ MOST_ENTRIES = 10**9
 
 
 class Columns(NamedTuple):
-    features: NDArray[np.int64]  # the features that have a non-zero entry, here called columns
+    features: NDArray[np.int64]  # the features that have entries, here called columns
     first_block: Indices  # of each column, and one past the last
     zero_block: NDArray[np.int64]  # of each column, or −1
     first_entry: Indices  # of each block, and one past the last
@@ -75,12 +75,17 @@ def _sparse_entries(
         for k in range(indptr[i], indptr[i + 1]):
             owner[k] = i
             starts[indices[k] + 1] += data[k] != 0
+    # Most words of a corpus occur once. Those of one row all split alike, so the first will do.
+    kept_for = -1
+    for k in range(len(data)):
+        if data[k] != 0 and starts[indices[k] + 1] == 1:
+            starts[indices[k] + 1], kept_for = owner[k] != kept_for, owner[k]
     starts = np.cumsum(starts)
     free = starts.copy()
     rows, values = np.empty(len(data), np.uint32), np.empty(len(data))
     for k in order:
-        if data[k] != 0:
-            at = free[indices[k]]
+        at = free[indices[k]]
+        if data[k] != 0 and at < starts[indices[k] + 1]:
             rows[at], values[at] = owner[k], data[k]
             free[indices[k]] += 1
     return starts, rows, values

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundbench.compiled import inline, kernel, prefetch
-from boundbench.learning.columns import Indices, sort_columns
+from boundbench.learning.columns import Columns, Indices, sort_columns
 from boundbench.learning.interface import Flags
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
@@ -57,7 +57,7 @@ class StumpLearner:
         sums, scratch = np.zeros((2, blocks)), np.empty((2, blocks))
         picked = np.empty((2, len(y) + 1), np.uint32)
         # Plain arguments reach a kernel several times faster than a NamedTuple of arrays.
-        self._arrays = (*columns[1:], y > 0, self._wrong, picked, sums, scratch)
+        self._arrays = (*columns[1:], _spans(columns), y > 0, self._wrong, picked, sums, scratch)
 
     def fit(self, weights: Vector, scaled: tuple[float, float] | None) -> tuple[Any, Flags]:
         column, threshold, sign = _fit(weights, *(scaled or (0.0, 0.0)), *self._arrays)
@@ -77,6 +77,7 @@ def _fit(
     values: Vector,
     row_start: Indices,
     row_blocks: Indices,
+    spans: Indices,
     positive: Flags,
     wrong: Flags,
     picked: Indices,
@@ -88,7 +89,7 @@ def _fit(
         sums, weights, if_right, if_wrong, positive, wrong, picked, row_start, row_blocks
     )
     before, reach = scratch[0], scratch[1]
-    floor = _bound_blocks(sums[0], sums[1], balance, first_block, zero_block, before, reach)
+    floor = _bound_blocks(sums[0], sums[1], balance, spans, before, reach)
 
     best = max(abs(balance), floor - 3 * TIE)
     block, split, sign = -1, 0, 1 if balance > TIE else -1  # the split lies before that entry
@@ -166,36 +167,40 @@ def _update(
     return balance
 
 
+def _spans(columns: Columns) -> Indices:
+    """For each column: its first block, that of its zeros or else the first again, and its last.
+
+    Columns of one shape come together, since a loop's end is slow to reach if it cannot be guessed.
+    """
+    first, last = columns.first_block[:-1], columns.first_block[1:] - 1
+    meeting = np.maximum(columns.zero_block, first)
+    spans = np.column_stack([first, meeting, last]).astype(np.uint32)
+    return spans[np.lexsort((last - meeting, meeting - first))]
+
+
 @inline
 def _bound_blocks(
-    minus: Vector,
-    plus: Vector,
-    balance: float,
-    first_block: Indices,
-    zero_block: Indices,
-    before: Vector,
-    reach: Vector,
+    minus: Vector, plus: Vector, balance: float, spans: Indices, before: Vector, reach: Vector
 ) -> float:
     """Fill in the correlation before each block and the most inside it; return the best seen.
 
     Along a feature it runs from `balance` to −`balance`. Working inwards from both ends meets at
     the zeros, whose weight is therefore never needed.
     """
-    for c in range(len(zero_block)):
-        start, stop = _signed(first_block[c]), _signed(first_block[c + 1])
-        meeting = zero_block[c] if zero_block[c] >= 0 else start
-        correlation = before[start] = balance
-        for b in range(start, meeting):
-            correlation += 2 * (minus[np.uint64(b)] - plus[np.uint64(b)])
-            before[np.uint64(b + 1)] = correlation
+    floor = 0.0
+    for c in range(len(spans)):
+        first, meeting, last = spans[c, 0], spans[c, 1], spans[c, 2]
+        correlation = before[first] = balance
+        for b in range(first, meeting):
+            correlation += 2 * (minus[b] - plus[b])
+            before[1:][b] = correlation
+            floor = max(floor, abs(correlation))
         correlation = -balance
-        for b in range(stop - 1, meeting, -1):
-            correlation -= 2 * (minus[np.uint64(b)] - plus[np.uint64(b)])
-            before[np.uint64(b)] = correlation
+        for back in range(last - meeting):
+            b = last - back
+            correlation -= 2 * (minus[b] - plus[b])
+            before[b] = correlation
+            floor = max(floor, abs(correlation))
     for b in range(len(before)):
         reach[b] = max(before[b] + 2 * minus[b], 2 * plus[b] - before[b])
-    floor = 0.0
-    for correlation in before:
-        if abs(correlation) > floor:
-            floor = abs(correlation)
     return floor
