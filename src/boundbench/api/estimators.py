@@ -1,5 +1,6 @@
 """scikit-learn estimators over `bb.Problem` and `bb.boost`. They keep no training rows."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -63,22 +64,18 @@ class _Classifier(ClassifierMixin):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
 
+@dataclass(eq=False, repr=False)
 class _Linear(_Estimator):
-    def __init__(
-        self,
-        loss: str,
-        penalty: str,
-        lam: float,
-        domain: str,
-        radius: float | str,
-        intercept: bool,
-        solver: str | None,
-        steps: int,
-        random_state: Any,
-    ) -> None:
-        self.loss, self.penalty, self.lam = loss, penalty, lam
-        self.domain, self.radius, self.intercept = domain, radius, intercept
-        self.solver, self.steps, self.random_state = solver, steps, random_state
+    loss: str = "hinge"
+    _: KW_ONLY
+    penalty: str = "squared_l2"
+    lam: float = 1e-3
+    domain: str = "ball"
+    radius: float | str = "auto"
+    intercept: bool = True
+    solver: str | None = None
+    steps: int = 100_000
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         suited = {k: loss for k, loss in LOSSES.items() if loss.classifies == is_classifier(self)}
@@ -141,21 +138,6 @@ class _Linear(_Estimator):
 class LinearClassifier(_Classifier, _Linear):
     """Minimises `bb.Problem`'s objective: to the certified optimum, or by `steps` of a solver."""
 
-    def __init__(
-        self,
-        loss: str = "hinge",
-        *,
-        penalty: str = "squared_l2",
-        lam: float = 1e-3,
-        domain: str = "ball",
-        radius: float | str = "auto",
-        intercept: bool = True,
-        solver: str | None = None,
-        steps: int = 100_000,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(loss, penalty, lam, domain, radius, intercept, solver, steps, random_state)
-
     @available_if(lambda self: self.loss == "logistic")
     def predict_proba(self, X: Any) -> Any:
         scores = self.decision_function(X)
@@ -164,42 +146,28 @@ class LinearClassifier(_Classifier, _Linear):
         return softmax(log_expit(scores), axis=1)
 
 
+@dataclass(eq=False, repr=False)
 class LinearRegressor(RegressorMixin, _Linear):
     """As `LinearClassifier`, with no penalty unless asked: it would also shrink the intercept."""
 
-    def __init__(
-        self,
-        loss: str = "squared",
-        *,
-        penalty: str = "none",
-        lam: float = 1e-3,
-        domain: str = "ball",
-        radius: float | str = "auto",
-        intercept: bool = True,
-        solver: str | None = None,
-        steps: int = 100_000,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(loss, penalty, lam, domain, radius, intercept, solver, steps, random_state)
+    loss: str = "squared"
+    _: KW_ONLY
+    penalty: str = "none"
 
     def predict(self, X: Any) -> Vector:
         return self._scores(X)
 
 
+@dataclass(eq=False, repr=False)
 class BoostingClassifier(_Classifier, _Estimator):
     """`bb.boost`. `models_` keeps each round's record, and `bound_` bounds the training error."""
 
-    def __init__(
-        self,
-        algorithm: str = "adaboost",
-        *,
-        rounds: int | str = 100,
-        learner: Any = "stump",
-        gamma: float | str = "auto",
-        random_state: Any = 0,
-    ) -> None:
-        self.algorithm, self.rounds, self.learner, self.gamma = algorithm, rounds, learner, gamma
-        self.random_state = random_state
+    algorithm: str = "adaboost"
+    _: KW_ONLY
+    rounds: int | str = 100
+    learner: Any = "stump"
+    gamma: float | str = "auto"
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         X, tasks = self._tasks(X, y, fitting=True)
