@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -45,6 +46,7 @@ def perform(task: Task) -> None:
 
 def main(plan_file: str, job_id: str) -> int:
     os.environ.update({f"{name}_THREADS": "1" for name in _THREADS})
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a job even inside a cone solver
     plan = Plan.read(Path(plan_file))
     if job_id == VERDICTS:
         return summarise(plan)

@@ -73,6 +73,7 @@ class Session:
         finished = code in (0, REFUTED)
         if finished and self.plan.log(VERDICTS).exists():
             prune(self.plan)
-        print(message, file=sys.stdout if finished else sys.stderr, flush=True)
+        if message:
+            print(message, file=sys.stdout if finished else sys.stderr, flush=True)
         if code:
             sys.exit(code)
