@@ -85,6 +85,8 @@ def test_the_page_fits_a_phone_and_every_picture_has_words(page):
     page.set_viewport_size({"width": 360, "height": 740})
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    pictures = page.locator("figure > img").evaluate_all("found => found.map(one => one.width)")
+    assert min(pictures) > 300
     assert page.evaluate("[...document.images].every(image => image.alt && image.naturalWidth)")
     assert page.evaluate("""[...document.querySelectorAll('a[href^="#"]')]
         .every(link => document.getElementById(link.hash.slice(1)))""")

@@ -85,10 +85,8 @@ def _typical(held: list[Row], problems: list[Row]) -> Iterator[Text]:
     ordinary = {row["problem"] for row in problems if row["objective"] != "tight"}
     ratios = [row["ratio"] for row in held if row["steps"] and row["experiment"] in ordinary]
     if len(ratios) > 2:
-        yield (
-            f" On {'ordinary' if len(ordinary) < len(problems) else 'these'} problems, the median "
-            f"gap or regret among them is {percent(median(ratios))} of its bound."
-        )
+        start = "Away from the tight instances, the" if len(ordinary) < len(problems) else "The"
+        yield f" {start} median gap or regret among them is {percent(median(ratios))} of its bound."
 
 
 def _controls(controls: list[Row]) -> Iterator[Text]:

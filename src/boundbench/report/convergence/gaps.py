@@ -150,6 +150,8 @@ def _caption(evidence: Evidence, problem: str, shown: list[Curve], word: str) ->
         gap = curve.mean("gap")[-1]
         if abs(gap) <= curve.precision:
             state = "reference precision"
+        elif gap < 0 and word == "regret":
+            state = f"{number(gap, 2)}, ahead of the best fixed point"
         elif curve.claimed and (bound := curve.mean("bound")[-1]) > 0:
             state = f"{percent(gap / bound, 2)} of its bound"
         else:

@@ -50,8 +50,9 @@ def _finding(rates: list[Row]) -> Paragraph:
         text += ["The fitted slopes are ", joined(slopes, 8), ". "]
     both = [row for row in rates if row["steps_needed"] and row["steps_predicted"]]
     if factors := [row["steps_predicted"] / row["steps_needed"] for row in both]:
+        factor = float(f"{median(factors):.2g}")
         text.append(
-            f"For the least gap ε that was measured, theory asks for {number(median(factors), 2)} "
+            f"For the least gap ε that was measured, theory asks for {number(factor)} "
             f"times the steps that were taken (the median of {counted(len(factors), 'sweep')})."
         )
     return Paragraph(text)

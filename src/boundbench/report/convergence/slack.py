@@ -18,7 +18,9 @@ from boundbench.report.document import (
     Theorem,
 )
 from boundbench.report.rows import column, grouped
-from boundbench.report.words import counted, joined, listed, span
+from boundbench.report.words import counted, joined, listed, number, span
+
+LEAST_SHARE = -0.25  # that a figure makes room for
 
 PROOF = Theorem(
     "The proof, link by link",
@@ -101,12 +103,18 @@ def _figure(problem: str, chains: dict[tuple[str, str], list[Row]]) -> Iterator[
     names = column(next(iter(own.values())), "name")
     series = [Series(s, _shares(chain), range(len(names)), look=s) for s, chain in own.items()]
     series.append(Series("bound", [1, 1], [-0.4, len(names) - 0.6], "bound", None))
+    least = min(0, *(share for one in series for share in one.x))
+    most = max(share for one in series for share in one.x)
+    across = Axis("share of D·G/√T", limits=(max(least, LEAST_SHARE), most))
     links: dict[str, list[Code]] = {}
     for solver, chain in own.items():
         links.setdefault(_largest(chain)[1], []).append(Code(solver))
     largest = joined([f"“{link}” for ", joined(solvers)] for link, solvers in links.items())
     yield Figure(
         f"slack-{problem}",
-        Chart(Axis("share of D·G/√T"), Axis("", names=names), series),
-        ["From the gap to the bound on ", Code(problem), ". The widest link is ", largest, "."],
+        Chart(across, Axis("", names=names), series),
+        [
+            ["From the gap to the bound on ", Code(problem), ". The widest link is ", largest, "."],
+            f" Negative regret runs off the axis, to {number(least, 2)}." * (least < LEAST_SHARE),
+        ],
     )
