@@ -128,7 +128,9 @@ def errors(problem: Problem, dataset: Dataset | None, point: Vector) -> Row:
 
 
 def check(spec: ProblemSpec, dataset: Dataset | None) -> None:
-    if dataset is not None and spec.loss:
+    if spec.objective:
+        make_objective(spec.objective.name, spec.objective.params, np.random.default_rng(0))
+    elif dataset is not None and spec.loss:
         _targets(dataset, LOSSES[spec.loss[0]].classifies)
 
 

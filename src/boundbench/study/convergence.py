@@ -1,6 +1,7 @@
 """The `problems:` and `convergence:` sections, and the sweeps that they expand to."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -33,7 +34,9 @@ def _parameter(value: Any) -> Any:
         return [_parameter(item) for item in value]
     if value in ("true", "false"):
         return value == "true"
-    return number_from_text(value)
+    number = number_from_text(value)
+    endless = isinstance(number, float) and not math.isfinite(number)
+    return str(number) if endless else number  # JSON has no infinity
 
 
 Radius = Annotated[Any, PlainValidator(_radius, json_schema_input_type=float | Literal["auto"])]
