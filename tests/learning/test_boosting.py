@@ -81,6 +81,13 @@ def test_too_large_a_gamma_fails_the_premise_and_refutes_nothing():
     assert found[PREMISE] == found[MISTAKES] == "premise_failed"
 
 
+def test_a_learner_worse_than_chance_ends_adaboost_and_refutes_nothing():
+    X, y = majority_sample(200)
+    model = bb.boost(X, y, "adaboost", 5, lambda *_: lambda X: -np.sign(X[:, 0]))
+    assert (model.rounds, model.margin_bound(0.5)) == (1, 1)
+    assert sorted(outcomes(model).values()) == ["holds", "holds", "premise_failed"]
+
+
 def test_first_fit_stops_at_the_first_round_with_no_error():
     errors = bb.boost(*majority_sample(500), gamma=1 / 6, rounds="first_fit").train_errors
     assert errors[-1] == 0 < errors[:-1].min()

@@ -57,8 +57,14 @@ def log_products(errors: Vector, gamma: float | None) -> Vector:
     """The running Σ ln(1 + (α−1)ε) of `majority`, or with no γ AdaBoost's Σ ln 2√(ε(1−ε))."""
     if gamma is not None:
         return np.cumsum(np.log1p(math.expm1(log_multiplier(gamma)) * errors))
+    errors = _voting(errors)
     # A perfect round ends the run. Its factor 0 has no log, so `error_bounds` applies it.
     return np.cumsum(np.log(np.where(errors > 0, 4 * errors * (1 - errors), 1)) / 2)
+
+
+def _voting(errors: Vector) -> Vector:
+    """AdaBoost gives no vote to a hypothesis with an error above ½, as if its error were ½."""
+    return np.minimum(errors, 0.5)
 
 
 def error_bounds(history: History, gamma: float | None) -> Vector:
@@ -70,7 +76,7 @@ def error_bounds(history: History, gamma: float | None) -> Vector:
 
 def margin_bound(errors: Vector, gamma: float | None, theta: float) -> float:
     """The share of rows whose margin may be θ or less (Schapire, Freund, Bartlett, Lee 1998)."""
-    errors = errors if gamma is None else np.full(len(errors), 0.5 - gamma)
+    errors = _voting(errors) if gamma is None else np.full(len(errors), 0.5 - gamma)
     with np.errstate(divide="ignore"):
         logs = (1 - theta) * np.log(2 * errors) + (1 + theta) * np.log(2 - 2 * errors)
     return math.exp(min(0.0, logs.sum() / 2))

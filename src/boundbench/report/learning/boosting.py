@@ -152,7 +152,7 @@ def _story(run: Row, rounds: list[Row], edges: list[Row]) -> list[Text]:
 
 
 def _errors(key: str, run: Row, rounds: list[Row]) -> Figure:
-    x, floor = column(rounds, "round"), 0.999 / run["rows"]
+    x, floor = column(rounds, "round"), 0.5 / run["rows"]
     series = [
         Series("weighted error", x, column(rounds, "weighted_error"), "line", None),
         Series("training error", x, column(rounds, "train_error")),
@@ -160,9 +160,7 @@ def _errors(key: str, run: Row, rounds: list[Row]) -> Figure:
     ]
     if run["test_error"] is not None:
         series.append(Series("test error", x, column(rounds, "test_error"), "line", 1))
-    chart = Chart(
-        Axis("round"), Axis("share of rows", log=True), series, floor, "less than one row"
-    )
+    chart = Chart(Axis("round"), Axis("share of rows", log=True), series, floor, "under half a row")
     caption = f"{run['experiment']}: the training error and its bound in each round."
     return Figure(key, chart, caption, [run["experiment"]])
 
