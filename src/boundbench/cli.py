@@ -66,6 +66,8 @@ def init(
     if study.exists():
         raise InputError(f"{study} already exists; remove it, or name another file")
     own = {key: value for key, value in keys.items() if key not in ("study", "data", "target")}
+    if (target or own) and not data:
+        raise InputError("these options describe a data file; name it with --data")
     text = starter_study(data, target, folder=study.parent, **own)
     study.parent.mkdir(parents=True, exist_ok=True)
     with study.open("x", encoding="utf-8") as file:

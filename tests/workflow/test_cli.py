@@ -38,5 +38,16 @@ def test_list_shows_every_solver_and_a_studys_plugins(project):
     assert all(f"  {name}: " in output for name in [*GUARANTEES, "mine"])
 
 
-def test_a_missing_study_is_bad_input(project):
-    assert project.run("gone.yaml", code=2).startswith("error: gone.yaml: No such file")
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("run gone.yaml", "gone.yaml: No such file"),
+        ("run --bogus", "unrecognized arguments: --bogus"),
+        ("run --cores many", "must be integer"),
+        ("run --profile gone", "no profile.yaml"),
+        ("init new.yaml --target y", "name it with --data"),
+    ],
+)
+def test_a_wrong_command_gets_one_line(project, words, message):
+    (line,) = project.run(*words.split(), code=2, **CLI).splitlines()
+    assert message in line

@@ -1,15 +1,19 @@
 """`boundbench run`: Snakemake in this process, with the study checked first and less chatter."""
 
+import io
 import logging
 import os
 import re
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from importlib.util import find_spec
 from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args, parse_config
+from snakemake.exceptions import CliException
 from snakemake.logging import ColorizingTextHandler, logger
 from snakemake.utils import available_cpu_count
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -32,7 +36,9 @@ _RETOLD = ("RuleException", "Exiting because a job execution failed", "Terminati
 
 def launch(profiles: list[str], flags: list[str]) -> int:
     chosen = [flag for name in profiles for flag in ("--profile", _profile(name))]
-    parser, args = parse_args([*flags, *_FLAGS, *chosen])
+    with _checked_flags():
+        parser, args = parse_args([*flags, *_FLAGS, *chosen])
+        overrides = parse_config(args.config)
     # Snakemake takes every bare word for a target. Here that is an output's path, or the study.
     named = [word for word in args.targets if not _TARGET.fullmatch(word)]
     args.targets = {word for word in args.targets if word not in named}
@@ -42,16 +48,27 @@ def launch(profiles: list[str], flags: list[str]) -> int:
         files = [file.absolute() for file in files]
         Path(args.directory).mkdir(parents=True, exist_ok=True)
         os.chdir(args.directory)
-    try:
-        overrides = parse_config(args.config)
-    except ValueError as error:
-        raise InputError(str(error)) from None
     freeze(files, overrides)
     args.configfile, args.config, args.directory = [], None, None
     _fill_in(args)
     if not (args.dryrun or args.verbose or args.printshellcmds or args.lint or args.list_rules):
         logger.addFilter(_hush_terminal)
     return 0 if args_to_api(args, parser) else CRASH
+
+
+@contextmanager
+def _checked_flags() -> Iterator[None]:
+    """Keep only the last line of Snakemake's complaint, which follows pages of usage."""
+    try:
+        with redirect_stderr(io.StringIO()) as said:
+            yield
+    except (CliException, ValueError) as error:
+        raise InputError(str(error)) from None
+    except SystemExit as stop:
+        if not stop.code:
+            raise
+        complaint = said.getvalue().strip().rpartition("\n")[2]
+        raise InputError(re.sub(r".*?[Ee]rror: ", "", complaint, count=1)) from None
 
 
 def _profile(name: str) -> str:
@@ -68,7 +85,6 @@ def _profile(name: str) -> str:
 
 
 def _fill_in(args: Namespace) -> None:
-    """Defaults for a local run, which the user's flags and profiles override."""
     args.scheduler = "greedy"  # the other one starts a solver for every choice
     if args.executor in (None, "local"):
         if not (args.cores or args.jobs):
