@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -35,7 +34,7 @@ def load(path: Path | str) -> Reference:
             raise ValueError(f"its format is {version}, and this version reads {FORMAT}")
         checksum = header.pop("checksum")
         reference = Reference(point=point, dual=dual, **header)
-    except (OSError, EOFError, BadZipFile, LookupError, TypeError, ValueError) as error:
+    except Exception as error:  # a damaged archive can raise nearly anything
         raise InputError(f"{path} is not a readable certificate: {error}") from None
     if checksum != _checksum(reference):
         raise InputError(f"{path}: its point, dual point or bracket changed after it was written")

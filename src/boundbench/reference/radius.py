@@ -1,4 +1,4 @@
-"""`radius: auto`."""
+"""`radius: auto`, and whether a radius matters."""
 
 from decimal import ROUND_CEILING, Context
 
@@ -11,10 +11,12 @@ from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.penalties import SquaredL2
 from boundbench.problems.problem import Problem
 from boundbench.reference import reductions
-from boundbench.reference.bracket import data_of
+from boundbench.reference.best import SETTLED
+from boundbench.reference.bracket import bracket, data_of
 from boundbench.reference.conic import target_size
 from boundbench.reference.hessians import Gram, Implicit, Orthogonal, column_squares
 from boundbench.reference.newton import newton
+from boundbench.reference.reference import Reference
 from boundbench.reference.search import FEW_COLUMNS, MOST_COLUMNS, search
 
 _EVERYWHERE = Ball(1e70)
@@ -32,10 +34,24 @@ def auto_radius(problem: Problem) -> float:
         return function_radius(problem)
     with np.errstate(all="ignore"):
         point = _free_optimum(Problem(problem.objective, problem.penalty, _EVERYWHERE))
+    return radius_around(problem, point)
+
+
+def radius_around(problem: Problem, point: Vector) -> float:
     if problem.value(0 * point) <= problem.value(point) * (1 + 1e-13):
         return 1.0
     twice = 2 * float(np.linalg.norm(point, problem.domain.order))
     return float(Context(2, ROUND_CEILING).create_decimal(f"{twice:.6g}"))
+
+
+def constraint_binds(problem: Problem, reference: Reference) -> bool:
+    """Whether the radius matters. Among many optima, one may lie on the boundary by chance."""
+    domain = problem.domain
+    if np.linalg.norm(reference.point, domain.order) < domain.radius * (1 - 1e-5):
+        return False
+    wider = problem.replace(domain=type(domain)(2 * domain.radius))
+    lower, upper = bracket(wider, reference.point, reference.dual)
+    return domain.flat or lower < reference.lower - SETTLED * abs(upper)
 
 
 def _free_optimum(problem: Problem) -> Vector:
@@ -65,8 +81,15 @@ def _kinked_optimum(problem: Problem) -> Vector:
     scales = target_size(problem) / np.where(sizes > 0, sizes, np.inf)
     X = data.X * scales
     rescaled = reductions.with_rows(problem, X if isinstance(X, np.ndarray) else X.tocsr())
-    ridge = SquaredL2(_FLAT * problem.value(problem.start))
-    return scales * _penalised_optimum(rescaled.replace(penalty=ridge))
+    start_value = problem.value(problem.start)
+
+    def optimum(ridge: float) -> Vector:
+        return scales * _penalised_optimum(rescaled.replace(penalty=SquaredL2(ridge * start_value)))
+
+    faintest = optimum(_FLAT)
+    enough = problem.value(faintest) + SETTLED * start_value
+    # Any ridge that is faint enough picks the same optimum; a firmer one locates it better.
+    return next((w for w in map(optimum, (1e-5, 1e-8)) if problem.value(w) <= enough), faintest)
 
 
 def _smooth_optimum(problem: Problem) -> Vector:

@@ -24,6 +24,7 @@ Methods = Iterator[tuple[str, Iterator[Iterate]]]
 FEW_COLUMNS = 200  # up to here a Hessian is cheaper than the passes that would avoid it
 MOST_COLUMNS = 3000  # of a Hessian that is stored
 _MOST_CONIC_COLUMNS = 500  # of a Hessian that is handed to CVXPY
+_MOST_CONIC_NUMBERS = 10**6  # of a problem that is handed to CVXPY whole; a row counts 10 more
 _MOST_PASSES = 2000  # of coordinate descent
 _DENSE_COPY = 10**6  # numbers
 _SLOW_WORK = 4e9  # rows × columns × the lesser of them, for CVXPY and for QR factors
@@ -106,7 +107,8 @@ def _direct(best: Best) -> Methods:
     if radial and is_sparse(data.X) and data.size * data.dimension <= _DENSE_COPY:
         problem = reductions.with_rows(problem, data.X.toarray())
     affordable = data.size * data.dimension * min(data.X.shape) <= _SLOW_WORK
-    conic_first = affordable and kinked and not radial  # each Newton step would call it anyway
+    modest = affordable and data.X.size + 10 * data.size <= _MOST_CONIC_NUMBERS
+    conic_first = modest and kinked and not radial  # each Newton step would call it
     if conic_first:
         yield "CVXPY", conic.whole(problem)
     if radial or data.dimension <= _MOST_CONIC_COLUMNS:
@@ -114,7 +116,7 @@ def _direct(best: Best) -> Methods:
         yield name, method(problem, Gram)
         if affordable and not conic_first:
             yield f"{name} on a QR factor", method(problem, Orthogonal)
-    if affordable and not conic_first:
+    if modest and not conic_first:
         yield "CVXPY", conic.whole(problem)
 
 

@@ -1,0 +1,133 @@
+"""Every kind and shape of problem gets a narrow bracket, by the method meant for it."""
+
+import subprocess
+import sys
+import tracemalloc
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, random_array
+
+import boundbench as bb
+from boundbench.problems.domains import DOMAINS
+from boundbench.problems.losses import LOSSES
+from boundbench.problems.penalties import PENALTIES
+
+
+def make(rows, columns, loss, penalty="none", density=None, **settings):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, columns)) / columns**0.5
+    if density:
+        X = random_array((rows, columns), density=density, rng=rng, format="csr")
+    y = X @ rng.normal(size=columns) + 0.5 * rng.normal(size=rows)
+    y = y > 0 if LOSSES[loss].classifies else y
+    lam = None if penalty == "none" else 0.01
+    return bb.Problem(X, y, loss=loss, penalty=penalty, lam=lam, **settings)
+
+
+def assert_narrow(problem, reference):
+    assert 0 <= reference.upper - reference.lower <= 1e-7 * reference.upper
+    assert problem.domain.contains(reference.point)
+    assert problem.value(reference.point) == pytest.approx(reference.upper, rel=1e-11)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize("domain", DOMAINS)
+def test_every_combination(loss, penalty, domain):
+    weights = np.arange(60) % 3
+    for radius, settings in ((0.3, {}), (30, {"density": 0.6, "weights": weights})):
+        problem = make(60, 4, loss, penalty, domain=domain, radius=radius, **settings)
+        assert_narrow(problem, bb.certify(problem))
+
+
+@pytest.mark.parametrize(
+    ("method", "shape", "settings"),
+    [
+        ("row working set", (6000, 5, "hinge"), {"radius": 0.5}),
+        ("row working set", (6000, 5, "hinge", "l2"), {"density": 0.5, "radius": 50}),
+        ("row working set", (6000, 5, "absolute", "l1"), {"domain": "box", "radius": 0.5}),
+        ("row space", (30, 500, "hinge", "l2"), {"radius": 1}),
+        ("row space", (30, 500, "logistic", "squared_l2"), {"density": 0.2, "radius": 50}),
+        ("dual coordinate descent", (400, 900, "hinge", "l2"), {"density": 0.02, "radius": 50}),
+        ("dual coordinate descent", (400, 900, "absolute"), {"density": 0.02, "radius": 2}),
+        ("Newton-CG", (400, 900, "logistic", "l2"), {"density": 0.02, "radius": 2}),
+        ("Newton", (40, 5000, "squared", "l2"), {"density": 0.001, "radius": 2}),
+        ("proximal gradient", (100, 300, "logistic", "l1"), {"radius": 5}),
+        ("proximal gradient", (100, 300, "squared", "l2"), {"domain": "simplex", "radius": 3}),
+        ("", (100, 300, "hinge", "l1"), {"density": 0.1, "radius": 50}),
+    ],
+)
+def test_each_reduction(method, shape, settings):
+    problem = make(*shape, **settings)
+    reference = bb.certify(problem)
+    assert method in reference.method
+    assert_narrow(problem, reference)
+
+
+def test_a_working_set_grows_when_rows_change_sides(monkeypatch):
+    problem = make(6000, 5, "hinge", radius=50)
+    monkeypatch.setattr(
+        "boundbench.reference.working_set._smoothed_optimum", lambda *_: np.arange(5.0)
+    )
+    assert_narrow(problem, bb.certify(problem))
+
+
+@pytest.mark.parametrize("rounds", [1, 7, 40, 95])
+def test_rounds_give_the_best_fixed_point_on_the_rows_played(rounds):
+    problem = make(40, 3, "hinge", "l2", radius=2)
+    played = np.arange(rounds) % 40
+    X, y, w = problem.objective.X[played], problem.objective.y[played], cp.Variable(3)
+    value = cp.mean(cp.pos(1 - cp.multiply(y, X @ w))) + 0.01 * cp.norm(w)
+    optimum = cp.Problem(cp.Minimize(value), [cp.norm(w) <= 2]).solve("CLARABEL")
+    reference = bb.certify(problem, rounds)
+    assert (reference.lower, reference.upper) == pytest.approx((optimum, optimum), abs=1e-7)
+    assert (reference.rounds, reference.problem_key) == (rounds, problem.played(rounds).key)
+
+
+@pytest.mark.parametrize("rounds", [0, -1, 2.5, "ten"])
+def test_bad_rounds(rounds):
+    with pytest.raises(bb.InputError, match="rounds must be a whole number"):
+        bb.certify(make(10, 2, "hinge", radius=1), rounds)
+
+
+def test_a_solver_that_gives_up_leaves_a_wide_bracket(monkeypatch):
+    problem = make(60, 4, "hinge", "l1", radius=5)
+    narrow = bb.certify(problem)
+
+    def give_up(*args, **settings):
+        raise cp.SolverError
+
+    monkeypatch.setattr(cp.Problem, "solve", give_up)
+    wide = bb.certify(problem)
+    assert wide.lower < narrow.lower <= narrow.upper < wide.upper
+
+
+def test_the_same_problem_gives_the_same_bytes():
+    first, second = (bb.certify(make(400, 900, "hinge", "l2", 0.02, radius=50)) for _ in range(2))
+    assert first.dual.tobytes() == second.dual.tobytes() and first.lower == second.lower
+
+
+@pytest.mark.parametrize(("loss", "density"), [("hinge", 0), ("logistic", 0), ("hinge", 0.01)])
+def test_work_space_is_smaller_than_the_data(loss, density):
+    shape = (10_000, 7500) if density else (100_000, 50)
+    problem = make(*shape, loss, "squared_l2", density, radius=50)
+    bb.certify(problem)  # compiling allocates too
+    tracemalloc.start()
+    bb.certify(problem)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    X = problem.objective.X
+    assert peak < (X.data.nbytes if isinstance(X, csr_array) else X.nbytes)
+
+
+def test_common_problems_do_not_import_cvxpy():
+    program = """
+import sys, boundbench as bb
+data = bb.generate("svm", rows=1000, features=5, noise=0.05)
+for loss in ("hinge", "logistic", "squared"):
+    bb.certify(bb.Problem(data.X, data.y, loss=loss, penalty="l2", lam=0.01), rounds=1500)
+sys.exit("cvxpy" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

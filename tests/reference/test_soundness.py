@@ -1,0 +1,156 @@
+"""No bracket excludes f*. Each is checked by weak duality, written afresh in 100-digit decimals."""
+
+from decimal import Decimal, localcontext
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+import boundbench as bb
+from boundbench.problems.domains import DOMAINS
+from boundbench.problems.penalties import PENALTIES
+from boundbench.reference.bracket import bracket
+
+ZERO, ONE = Decimal(0), Decimal(1)
+exact = np.vectorize(lambda x: Decimal(float(x)), otypes=[object])
+
+
+def entropy(b):
+    return -sum((p * p.ln() for p in (b, 1 - b) if p), ZERO)
+
+
+# A loss, and the height at z = 0 of its line of slope s (clipped to the slopes that it has).
+LOSSES = {
+    "hinge": (lambda z, y: max(ZERO, 1 - y * z), lambda s, y: -s * y),
+    "squared_hinge": (lambda z, y: max(ZERO, 1 - y * z) ** 2, lambda s, y: -s * y - s * s / 4),
+    "logistic": (
+        lambda z, y: max(ZERO, -y * z) + (1 + (-abs(z)).exp()).ln(),
+        lambda s, y: entropy(-s * y),
+    ),
+    "squared": (lambda z, y: (z - y) ** 2 / 2, lambda s, y: -s * y - s * s / 2),
+    "absolute": (lambda z, y: abs(z - y), lambda s, y: -s * y),
+}
+
+
+def norm(w, order=2):
+    return {1: sum(abs(w)), 2: (w @ w).sqrt(), np.inf: max(abs(w))}[order]
+
+
+def project(w, name, radius):
+    if name == "ball":
+        return w * (radius / max(radius, norm(w)))
+    if name == "box":
+        return np.clip(w, -radius, radius)
+    heights = w if name == "simplex" else abs(w)
+    level = max((np.cumsum(sorted(heights, reverse=True)) - radius) / exact(range(1, w.size + 1)))
+    if name == "simplex":
+        return np.maximum(w - level, ZERO)
+    return np.sign(w) * np.maximum(heights - max(level, ZERO), ZERO)
+
+
+def greatest_gain(u, penalty, lam, domain):
+    """The greatest u·w − penalty(w) on the domain, or a hair more."""
+    name, radius = domain.name, Decimal(domain.radius)
+
+    def support(v):
+        return radius * (max(v) if name == "simplex" else norm(v, domain.dual_order))
+
+    if penalty == "squared_l2":
+        w = project(u / lam, name, radius)
+        return u @ w - lam * (w @ w) / 2
+    if penalty == "l1":
+        return support(u - (lam if name == "simplex" else np.clip(u, -lam, lam)))
+    if penalty == "none":
+        return support(u)
+    low, high = Decimal("1e-40"), Decimal("1e40")
+    for _ in range(150):
+        t = (low * high).sqrt()
+        low, high = (t, high) if t * norm(project(u / t, name, radius)) <= lam else (low, t)
+    return support(u - low * project(u / low, name, radius))
+
+
+def exact_bracket(problem, point, dual):
+    data, domain, penalty = problem.objective, problem.domain, problem.penalty.name
+    X = exact(data.X.toarray() if hasattr(data.X, "toarray") else data.X)
+    y, shares, lam = exact(data.y), exact(data.weights), Decimal(problem.penalty.lam)
+    if not data.weighted:
+        shares = np.full(data.size, ONE / data.size)
+    loss, height = LOSSES[data.loss.name]
+    w, radius = exact(point), Decimal(domain.radius)
+    if domain.flat or norm(w, domain.order) > radius:
+        w = w * (radius / norm(w, domain.order))
+    size = {"none": 0, "l2": norm(w), "squared_l2": w @ w / 2, "l1": norm(w, 1)}[penalty]
+    upper = shares @ np.array(list(map(loss, X @ w, y))) + lam * size
+    slopes = exact(np.clip(dual, *data.loss.slope_range(data.y)))
+    gain = greatest_gain(-(shares * slopes) @ X, penalty, lam, domain)
+    return max(ZERO, shares @ np.array(list(map(height, slopes, y))) - gain), upper
+
+
+def assert_proved(problem, point, dual, lower, upper):
+    with localcontext(prec=100):
+        exact_lower, exact_upper = exact_bracket(problem, point, dual)
+    assert Decimal(lower) <= exact_lower and exact_upper <= Decimal(upper)
+
+
+@st.composite
+def awkward_problems(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    rows, columns = rng.integers(2, 8, size=2)
+    X = rng.normal(size=(rows, columns))
+    if draw(st.booleans()):
+        X[:, 0] = rng.integers(2)  # a constant column
+    if draw(st.booleans()):
+        X[-1] = X[0]
+    X *= 10.0 ** rng.integers(-8, 9, size=rng.choice([1, columns]))
+    loss, penalty = rng.choice(list(LOSSES)), rng.choice(list(PENALTIES))
+    y = rng.normal(size=rows) * 10.0 ** rng.integers(-8, 9)
+    return bb.Problem(
+        csr_array(X) if draw(st.booleans()) else X,
+        y if loss in ("squared", "absolute") else y > y.mean(),
+        loss=loss,
+        penalty=penalty,
+        lam=None if penalty == "none" else 10.0 ** rng.integers(-6, 2),
+        domain=rng.choice(list(DOMAINS)),
+        radius=10.0 ** rng.uniform(-8, 8),
+        weights=np.append(rng.integers(3, size=rows - 1), 1) if draw(st.booleans()) else None,
+    )
+
+
+@settings(max_examples=150)
+@given(awkward_problems())
+def test_a_certified_bracket_holds_exactly(problem):
+    found = bb.certify(problem)
+    assert_proved(problem, found.point, found.dual, found.lower, found.upper)
+
+
+@settings(max_examples=150)
+@given(awkward_problems(), st.integers(0, 2**32))
+def test_any_points_give_a_bracket_that_holds_exactly(problem, seed):
+    rng = np.random.default_rng(seed)
+    point = problem.project(rng.normal(size=problem.dimension) * problem.domain.radius)
+    dual = rng.normal(size=problem.objective.size) * 10.0 ** rng.integers(-8, 2)
+    assert_proved(problem, point, dual, *bracket(problem, point, dual))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sums_that_cancel_lose_nothing(seed):
+    """Plain sums would be wrong here in the eighth digit, on either side."""
+    rng = np.random.default_rng(seed)
+    X = 1e8 + rng.normal(size=(50, 2))
+    problem = bb.Problem(X, X @ [1, -1] + rng.normal(size=50), loss="squared", radius=0.5)
+    found = bb.certify(problem)
+    assert_proved(problem, found.point, found.dual, found.lower, found.upper)
+    with localcontext(prec=100):
+        lower, upper = map(float, exact_bracket(problem, found.point, found.dual))
+    assert (found.lower, found.upper) == pytest.approx((lower, upper), rel=1e-13)
+
+
+def test_a_bracket_that_cannot_close_is_wide_and_true():
+    """Times this radius, the rounding of the dual point alone outweighs the optimum."""
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(20, 3)), rng.normal(size=20)
+    found = bb.certify(bb.Problem(X, y, loss="squared", radius=1e30))
+    assert found.lower == 0
+    assert found.upper == pytest.approx(np.linalg.lstsq(X, y)[1][0] / 40, rel=1e-12)
