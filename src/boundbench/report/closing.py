@@ -8,13 +8,13 @@ from boundbench.experiments.tables import Row
 from boundbench.report.document import (
     Block,
     Code,
-    Details,
     Listing,
     Paragraph,
     Section,
     Strong,
     Table,
     VerdictTable,
+    fold_long,
 )
 from boundbench.report.rows import column
 from boundbench.report.verdicts import condensed
@@ -44,18 +44,25 @@ def verdict_section(verdicts: list[Row]) -> Section:
         [claim, *(counts[claim, name] or "" for name in standings)]
         for claim in dict.fromkeys(column(verdicts, "claim"))
     ]
-    table = condensed(verdicts)
+    unsettled = [
+        [row["subject"], row["claim"], row["standing"], row["note"]]
+        for row in verdicts
+        if row["standing"] in ("inconclusive", "premise failed")
+    ]
+    tables = {
+        "The counts by claim": Table(
+            "Verdicts counted by claim.", ["Claim", *map(str.capitalize, standings)], tallies
+        ),
+        "The claims left open": Table(
+            "Claims that were neither upheld nor refuted.",
+            ["Subject", "Claim", "Verdict", "Why"],
+            unsettled,
+        ),
+    }
     meanings = [[Strong(name.capitalize() + ". "), MEANINGS[name], " "] for name in standings]
-    return Section(
-        "Verdicts",
-        [
-            Paragraph(meanings),
-            Table(
-                "Verdicts counted by claim.", ["Claim", *map(str.capitalize, standings)], tallies
-            ),
-            VerdictTable(table if len(table.rows) <= 30 else Details("Every verdict", [table])),
-        ],
-    )
+    folded = [fold_long(title, table) for title, table in tables.items()]
+    every = VerdictTable(fold_long("Every verdict", condensed(verdicts)))
+    return Section("Verdicts", [Paragraph(meanings), *folded, every])
 
 
 def appendix(provenance: Mapping[str, Any]) -> list[Block]:
@@ -68,11 +75,10 @@ def appendix(provenance: Mapping[str, Any]) -> list[Block]:
     study = provenance.get("study")
     command = Code(f"boundbench verify results/{provenance.get('name', 'NAME')}")
     recheck = Paragraph(command, " checks every certificate and verdict again, with no solver.")
-    table = Table("What produced these results.", ["Item", "Value"], facts)
-    shown = table if len(facts) <= 20 else Details("Versions and hashes", [table])
+    table = fold_long("Versions and hashes", Table("Provenance.", ["Item", "Value"], facts))
     return [
         Section("The study file", [Listing(study.strip("\n"))] if study else []),
-        Section("Provenance", [recheck, shown]),
+        Section("Provenance", [recheck, table]),
     ]
 
 

@@ -115,3 +115,14 @@ class Document:
     answer: Sequence[Block]  # page one
     sections: Sequence[Block]
     appendix: Sequence[Block]
+
+
+def fold_long(title: str, table: Table) -> Table | Details:
+    return table if len(table.rows) <= 20 else Details(title, [table])
+
+
+def fold_rest(title: str, blocks: Sequence[Block], shown: int) -> list[Block]:
+    """The first few in the running text, and the rest folded away."""
+    if len(blocks) <= shown + 1:
+        return list(blocks)
+    return [*blocks[:shown], Details(f"{title} ({len(blocks) - shown:,})", blocks[shown:])]

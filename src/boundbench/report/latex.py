@@ -32,7 +32,7 @@ _ESCAPES = {
 def latex(table: Table) -> str:
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.columns, *table.rows))
     subject, claim, verdict = (
-        rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in (0.19, 0.15, 0.1)
+        rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}" for share in (0.19, 0.14, 0.1)
     )
     return "\n".join(
         [

@@ -8,8 +8,19 @@ from statistics import median
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.convergence.curves import Curve, against, gap_chart
-from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Code, Figure, Paragraph, Section, Strong, Table, Text
+from boundbench.report.convergence.evidence import Evidence, each
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Paragraph,
+    Section,
+    Strong,
+    Table,
+    Text,
+    fold_long,
+    fold_rest,
+)
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, joined, number, percent
 

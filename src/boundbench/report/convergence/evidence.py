@@ -1,14 +1,13 @@
 """The convergence tables, indexed once for all the sections that read them."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from boundbench.experiments.tables import Row, Tables
 from boundbench.report.convergence.curves import Curve, curves
-from boundbench.report.document import Block, Details, Table
+from boundbench.report.document import Block
 from boundbench.report.rows import grouped
 
-MOST_ROWS = 20  # of a table in the running text
 MOST_DRAWN = 200  # problems whose gaps and regret are drawn
 MOST_EXAMINED = 8  # problems that also get figures of slack, step scale, cost and settings
 
@@ -62,17 +61,6 @@ class Evidence:
 def _spread(names: list[str], most: int) -> list[str]:
     """Evenly through the list, since neighbours in a grid are alike."""
     return names if len(names) <= most else [names[at * len(names) // most] for at in range(most)]
-
-
-def fold_long(title: str, table: Table) -> Block:
-    return table if len(table.rows) <= MOST_ROWS else Details(title, [table])
-
-
-def fold_rest(title: str, blocks: Sequence[Block], shown: int) -> list[Block]:
-    """The first few in the running text, and the rest folded away."""
-    if len(blocks) <= shown + 1:
-        return list(blocks)
-    return [*blocks[:shown], Details(f"{title} ({len(blocks) - shown:,})", blocks[shown:])]
 
 
 def each(names: Iterable[str], make: Callable[[str], Iterable[Block]]) -> list[Block]:

@@ -6,8 +6,18 @@ from dataclasses import replace
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Series
 from boundbench.report.convergence.curves import Curve, gap_chart
-from boundbench.report.convergence.evidence import Evidence, fold_rest
-from boundbench.report.document import Block, Code, Details, Figure, Math, Paragraph, Section, Table
+from boundbench.report.convergence.evidence import Evidence
+from boundbench.report.document import (
+    Block,
+    Code,
+    Details,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    fold_rest,
+)
 from boundbench.report.rows import grouped, where
 from boundbench.report.verdicts import nearest
 from boundbench.report.words import counted, shortened

@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import CLASSICS
 from boundbench.report.convergence.curves import Curve, gap_chart, in_parts
-from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
+from boundbench.report.convergence.evidence import Evidence, each
 from boundbench.report.convergence.theorems import constants, guarantees
 from boundbench.report.document import (
     Block,
@@ -16,6 +16,8 @@ from boundbench.report.document import (
     Section,
     Table,
     Text,
+    fold_long,
+    fold_rest,
 )
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, joined, listed, number, percent, span

@@ -7,8 +7,19 @@ from statistics import median
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Series
 from boundbench.report.convergence.curves import Curve, against, is_number
-from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
-from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Section, Table, Text
+from boundbench.report.convergence.evidence import Evidence, each
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    fold_long,
+    fold_rest,
+)
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, joined, number
 

@@ -6,8 +6,18 @@ from boundbench.experiments.tables import Row
 from boundbench.problems.domains import DOMAINS
 from boundbench.problems.losses import LOSSES
 from boundbench.problems.penalties import PENALTIES
-from boundbench.report.convergence.evidence import MOST_EXAMINED, Evidence, fold_long
-from boundbench.report.document import Block, Code, Math, Paragraph, Ref, Section, Table, Text
+from boundbench.report.convergence.evidence import MOST_EXAMINED, Evidence
+from boundbench.report.document import (
+    Block,
+    Code,
+    Math,
+    Paragraph,
+    Ref,
+    Section,
+    Table,
+    Text,
+    fold_long,
+)
 from boundbench.report.rows import column, where
 from boundbench.report.words import joined, number, percent
 
@@ -67,7 +77,7 @@ def _datasets(datasets: list[Row], numeric: set[str]) -> Block:
             _origin(row),
             "\u00a0/\u00a0".join(map(number, filter(None, [row["rows"], row["test_rows"]]))),
             row["features"],
-            row["labels"],
+            row["labels"] and row["labels"].replace(" → ", "\u00a0→\u00a0"),
             _errors(row["majority_error"], row["majority_test_error"], share=True),
         ]
         for row in datasets

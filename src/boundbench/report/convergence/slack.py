@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.convergence.evidence import Evidence, each, fold_long, fold_rest
+from boundbench.report.convergence.evidence import Evidence, each
 from boundbench.report.document import (
     Block,
     Code,
@@ -16,6 +16,8 @@ from boundbench.report.document import (
     Table,
     Text,
     Theorem,
+    fold_long,
+    fold_rest,
 )
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, joined, listed, number, span

@@ -5,7 +5,6 @@ import re
 
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import CLASSICS
-from boundbench.report.convergence.evidence import fold_rest
 from boundbench.report.document import (
     Block,
     Code,
@@ -14,6 +13,7 @@ from boundbench.report.document import (
     Table,
     Text,
     Theorem,
+    fold_rest,
 )
 from boundbench.report.rows import grouped
 from boundbench.report.words import joined

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from boundbench.report.charts import CLASSICS, Axis, Chart, Series
 from boundbench.report.convergence.curves import STEPS, Curve, in_parts, is_number
-from boundbench.report.convergence.evidence import Evidence, fold_long, fold_rest
+from boundbench.report.convergence.evidence import Evidence
 from boundbench.report.document import (
     Block,
     Code,
@@ -15,6 +15,8 @@ from boundbench.report.document import (
     Table,
     Text,
     Theorem,
+    fold_long,
+    fold_rest,
 )
 from boundbench.report.words import joined, listed, number, percent
 
