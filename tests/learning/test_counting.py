@@ -14,7 +14,8 @@ from boundbench.learning.capacity import GRID, count_labelings, halfspace_answer
 from boundbench.theory import vc
 from boundbench.theory.boosting import rounds_needed
 from boundbench.theory.generalization import Concepts, error_interval, realizable_bound
-from boundbench.theory.planning import least_size, rows_needed
+from boundbench.theory.planning import rows_needed
+from boundbench.theory.search import least_size
 
 
 def points(size, features, seed=0, grid=GRID):

@@ -13,7 +13,8 @@ from boundbench.problems.problem import Constants
 from boundbench.theory.boosting import edge_remark, rounds_needed
 from boundbench.theory.generalization import Concepts
 from boundbench.theory.guarantees import GUARANTEES, Guarantee
-from boundbench.theory.planning import least_size, rows_needed
+from boundbench.theory.planning import rows_needed
+from boundbench.theory.search import least_size
 from boundbench.theory.verdicts import azuma_factor
 
 USUAL_DELTA = 0.05

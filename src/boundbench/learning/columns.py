@@ -36,8 +36,8 @@ def sort_columns(X: Matrix) -> Columns:
         starts, rows, values = _sparse_entries(X.indptr, X.indices, X.data, X.data.argsort(), width)
     else:
         starts, rows, values = _dense_entries(X)
-    # Larger blocks make a round's update cheaper, and smaller ones leave less to scan.
-    block_size = max(8, math.isqrt(size) // 3)
+    # Smaller blocks leave less to scan, but on large data their sums no longer fit the cache.
+    block_size = max(8, math.isqrt(size) // (3 if X.size < 2e6 else 2))
     features, first_block, zero_block, first_entry = _cut(starts, values, size, block_size)
     by_row = _blocks_by_row(first_entry, rows, size)
     return Columns(features, first_block, zero_block, first_entry, rows, values, *by_row)

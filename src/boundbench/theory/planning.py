@@ -1,25 +1,10 @@
 """The bounds turned round: how many rows they ask for."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from boundbench.theory.boosting import rounds_needed
 from boundbench.theory.generalization import Concepts
-
-MOST_ROWS = 10**18
-
-
-def least_size(bound: Callable[[int], float], epsilon: float) -> int | None:
-    """The least n whose bound is at most ε, for a bound that falls with n."""
-    low, high = 1, 2
-    while not bound(high) <= epsilon:
-        if high > MOST_ROWS:
-            return None
-        low, high = high, 2 * high
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if bound(middle) <= epsilon else (middle, high)
-    return high
+from boundbench.theory.search import least_size
 
 
 def rows_needed(
