@@ -31,5 +31,11 @@ def minutes(kind):
     return lambda wildcards, attempt: job_of(kind, wildcards).minutes(attempt)
 
 
+def longest_first(kind):
+    # Sweeps wait for their problem, so problems go ahead of all.
+    ahead = 10**9 * (kind == "problem")
+    return lambda wildcards: ahead + round(10 * job_of(kind, wildcards).seconds)
+
+
 def group_if_small(kind):
     return lambda wildcards: kind if job_of(kind, wildcards).is_small else None

@@ -1,6 +1,4 @@
-KINDS = ["dataset", *MEASURING]
-
-for kind in KINDS:
+for kind in ("dataset", *MEASURING):
 
     rule:
         name:
@@ -11,7 +9,7 @@ for kind in KINDS:
             directory(plan.folder(f"{kind}/{{job}}")),
         log:
             plan.log(f"{kind}/{{job}}"),
-        priority: len(KINDS) - KINDS.index(kind)
+        priority: longest_first(kind)
         group:
             group_if_small(kind)
         conda:

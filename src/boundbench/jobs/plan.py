@@ -15,7 +15,7 @@ from typing import Any, Self
 from boundbench.experiments.tables import Tables
 
 RESULT = "result.json"
-MEASURING = ("problem", "demonstrations", "generalization", "capacity", "boosting", "sweep")
+MEASURING = ("problem", "sweep", "boosting", "generalization", "capacity", "demonstrations")
 _SMALL_SECONDS = 30
 _SMALL_MEGABYTES = 2000
 
