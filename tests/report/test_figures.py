@@ -34,6 +34,8 @@ labels = st.lists(st.text("WMil .λé", min_size=1, max_size=90).filter(str.stri
 
 @given(sizes, st.floats(1, 1e4), values, labels, st.booleans(), st.booleans())
 @example(186_341, 43, [1e-4, 2e-2], ["ogd"], True, True)
+@example(1.0, 1.0, [5e-324, 1e308], ["a"], True, True)
+@example(1.0, 2.0, [1.0, 1 + 1e-9], ["a"], False, False)
 @example(1e6, 9, [1e6, 9e6], ["W" * 90], False, False)
 def test_no_label_is_clipped_or_overlaps_another(start, stretch, ys, names, log_x, log_y):
     xs = np.linspace(start, start * stretch, len(ys)).tolist()
@@ -45,6 +47,7 @@ def test_no_label_is_clipped_or_overlaps_another(start, stretch, ys, names, log_
     boxes = [text.get_window_extent() for text in texts + figure.legends[0].findobj(Text)]
     boxes = [box.padded(-1) for box in boxes if box.width > 2]
     assert len(axes.get_xticks()) >= 2 and len(axes.get_yticks()) >= 1 + any(ys)
+    assert len({text.get_text() for text in axes.get_yticklabels()}) == len(axes.get_yticks())
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
     assert not figure.legends[0].get_window_extent().overlaps(axes.bbox)

@@ -19,7 +19,6 @@ Kind = Literal[
     "rings",  # hollow points
     "crosses",  # where a claim fails
     "steps",  # constant up to the next x
-    "bars",  # along the axis that has no names
 ]
 
 

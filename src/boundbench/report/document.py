@@ -69,7 +69,7 @@ class Table:
 class Figure:
     """Its data file and text alternative come from the chart. Neighbours stand side by side."""
 
-    key: str  # unique; names the files
+    key: str  # names its files
     chart: Chart
     caption: Text
     # A verdict links to the first figure that names the start of its subject (whole parts, such

@@ -56,7 +56,6 @@ KINDS: dict[str, dict[str, Any]] = {
     "rings": {"linestyle": "none", "markerfacecolor": "none", "markersize": 4},
     "crosses": {"linestyle": "none", "marker": "x", "markersize": 6, "markeredgewidth": 1.1},
     "steps": {"drawstyle": "steps-post"},
-    "bars": {"linewidth": 5, "marker": "none", "solid_capstyle": "butt"},
 }
 
 
@@ -101,9 +100,8 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
     chart, floor = _on_floor(chart)
     xs = [x for series in chart.series for x in series.x]
     ys = [y for s in chart.series for part in (s.y, *(s.band or ())) for y in part]
-    bars = [0.0] * any(series.kind == "bars" for series in chart.series)
-    across = fit_scale(chart.x, xs + bars)
-    up = fit_scale(chart.y, ys + bars + [floor / 1.5] * bool(floor))
+    across = fit_scale(chart.x, xs)
+    up = fit_scale(chart.y, ys + [floor / 1.5] * bool(floor))
     if floor > chart.floor:  # zeros stand at a made-up height, which no tick may name
         ticks = {at: label for at, label in zip(up.ticks, up.labels, strict=True) if at > 3 * floor}
         up = up._replace(ticks=[floor, *ticks], labels=["0", *ticks.values()])
@@ -116,7 +114,7 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         entries: dict[str, Any] = {}
         for series in chart.series:
             style = _style(series, looks)
-            _plot(axes, chart, series, style)
+            _plot(axes, series, style)
             label = series.label if series.legend is None else series.legend
             if label in entries and entries[label].get_color() != style["color"]:
                 style["color"] = GREY
@@ -159,17 +157,8 @@ def _style(series: Series, looks: Mapping[str, int]) -> dict[str, Any]:
     return style | ({"color": "black", "zorder": 3} if series.kind == "crosses" else {})
 
 
-def _plot(axes: Axes, chart: Chart, series: Series, style: dict[str, Any]) -> None:
+def _plot(axes: Axes, series: Series, style: dict[str, Any]) -> None:
     colour = style["color"]
-    if series.kind == "bars":
-        share = 0.8 / sum(other.kind == "bars" for other in chart.series)
-        before = [other for other in chart.series if other.kind == "bars"].index(series)
-        shift = share * (before + 0.5) - 0.4
-        if chart.y.names:
-            axes.barh(np.add(series.y, shift), series.x, share, color=colour)
-        else:
-            axes.bar(np.add(series.x, shift), series.y, share, color=colour)
-        return
     if series.band and (series.kind == "points" or len(series.x) == 1):
         axes.vlines(series.x, *series.band, color=colour, linewidth=0.8)
     elif series.band:

@@ -46,7 +46,9 @@ class Layout:
         self._keys = {block.key: self._labels[id(block)] for block in keyed}
         looks = solver_looks(figure.chart for figure in figures)
         self.plates = {
-            figure.key: Plate(figure, name, self._keys[figure.key], draw(figure.chart, looks).svg())
+            id(figure): Plate(
+                figure, name, self._labels[id(figure)], draw(figure.chart, looks).svg()
+            )
             for figure, name in zip(figures, _file_names(figures), strict=True)
         }
         self.formulas: dict[str, None] = {}  # an ordered set
@@ -98,7 +100,7 @@ class Layout:
             case doc.Table():
                 return self._table(block) if block.rows else {"rows": []}
             case doc.Figure():
-                plate = self.plates[block.key]
+                plate = self.plates[id(block)]
                 alt = printable(block.chart.in_words())
                 return self._captioned(block) | {"name": plate.name, "svg": plate.svg, "alt": alt}
         return {}

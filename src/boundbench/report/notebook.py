@@ -50,7 +50,7 @@ def plot(
         if verdict.fault:
             raise InputError(f"{verdict.subject} has no gap to plot: {verdict.note}")
         rows.append(_row(run, own))
-    chart = gap_chart(curves(rows), online=any(run.rounds for run in runs))
+    chart = gap_chart(curves(rows), {run.solver for run in runs if run.rounds})
     return draw(chart, solver_looks([chart]))
 
 

@@ -10,6 +10,7 @@ from boundbench.report.charts import Axis
 from boundbench.report.words import number, power
 
 MOST_TICKS = 7
+LARGEST = 1e100  # of an axis, so that its margins cannot overflow
 
 
 class Scale(NamedTuple):
@@ -24,8 +25,9 @@ def fit_scale(axis: Axis, values: Sequence[float]) -> Scale:
     if axis.names:
         names = axis.names
         return Scale("linear", (-0.6, len(names) - 0.4), range(len(names)), names, {})
-    values = axis.limits or [value for value in values if math.isfinite(value)]
-    sizes = [abs(value) for value in values if value] or [1.0]
+    finite = filter(math.isfinite, axis.limits or values)
+    values = [min(max(value, -LARGEST), LARGEST) for value in finite]
+    sizes = [max(abs(value), 1 / LARGEST) for value in values if value] or [1.0]
     low, high = min(values, default=0), max(values, default=1)
     if not axis.log:
         return _linear(low, high, whole=all(value == round(value) for value in values))
@@ -33,7 +35,7 @@ def fit_scale(axis: Axis, values: Sequence[float]) -> Scale:
 
 
 def _linear(low: float, high: float, whole: bool) -> Scale:
-    room = 0.05 * (high - low or abs(high) or 1)
+    room = 0.05 * (max(high - low, abs(high) / 5) or 1)
     limits = (low - room, high + room)
     locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole and high - low > 1)
     ticks = [float(t) for t in locator.tick_values(*limits) if limits[0] <= t <= limits[1]]

@@ -28,7 +28,7 @@ def annotated(tables: Tables) -> Tables:
 
 def precision(run: Row) -> float:
     """A gap up to this size cannot be told from zero."""
-    return run["upper"] - run["lower"] + 4 * math.ulp(run["upper"])
+    return run["upper"] - run["lower"] + 1e-15 * abs(run["upper"])
 
 
 def _is_rounding(verdict: Row, floor: float) -> bool:

@@ -199,7 +199,7 @@ def _setting_figures(evidence: Evidence, problem: str) -> Iterator[Block]:
             ]
             yield Figure(
                 f"settings-{problem}-{solver}",
-                replace(gap_chart(shown, online), series=series),
+                replace(gap_chart(shown, evidence.online), series=series),
                 [
                     [Code(solver), " on ", Code(problem), f" at {len(shown)} of its "],
                     f"{len(settings):,} settings, in order of the gap at the longest horizon.",

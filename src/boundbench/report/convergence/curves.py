@@ -1,7 +1,7 @@
 """Runs gathered into curves over the horizon, and the chart of gap against bound."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -94,14 +94,17 @@ def in_parts(shown: list[Curve]) -> list[list[Curve]]:
     return [shown[at * len(shown) // parts : (at + 1) * len(shown) // parts] for at in range(parts)]
 
 
-def against(x: Axis, series: list[Series], shown: Sequence[Curve], online: bool = False) -> Chart:
-    """Gaps on a log axis, with the references' precision as the floor."""
-    y = Axis("regret per round" if online else "gap to the optimum", log=True)
-    floor = max(curve.precision for curve in shown)
-    return Chart(x, y, series, floor, "at reference precision")
+def against(
+    x: Axis, series: list[Series], shown: Sequence[Curve], online: Container[str] = ()
+) -> Chart:
+    """Gaps on a log axis, with the references' precision as the floor. `online` names solvers."""
+    labels = {"regret per round" if c["solver"] in online else "gap to the optimum" for c in shown}
+    y = Axis(labels.pop() if len(labels) == 1 else "gap, or regret per round", log=True)
+    return Chart(x, y, series, max(curve.precision for curve in shown), "at reference precision")
 
 
-def gap_chart(shown: Sequence[Curve], online: bool = False) -> Chart:
-    series = [curve.gaps(online=online) for curve in shown]
+def gap_chart(shown: Sequence[Curve], online: Container[str]) -> Chart:
+    series = [curve.gaps(online=curve["solver"] in online) for curve in shown]
     series += [curve.bounds() for curve in shown if curve.claimed]
-    return against(Axis("rounds T", log=True) if online else STEPS, series, shown, online)
+    rounds = all(curve["solver"] in online for curve in shown)
+    return against(Axis("rounds T", log=True) if rounds else STEPS, series, shown, online)

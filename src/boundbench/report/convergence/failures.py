@@ -54,10 +54,10 @@ def _figures(evidence: Evidence) -> Iterator[Block]:
     for curves in evidence.curves.values():
         for curve in curves:
             if refuted := where(evidence.bound_verdicts(curve), standing="refuted"):
-                yield _figure(curve, refuted, curve["solver"] in evidence.online)
+                yield _figure(curve, refuted, evidence.online)
 
 
-def _figure(curve: Curve, refuted: list[Row], online: bool) -> Figure:
+def _figure(curve: Curve, refuted: list[Row], online: set[str]) -> Figure:
     chart = gap_chart([curve], online)
     failed = {row["steps"] for row in refuted}
     at = [place for place, steps in enumerate(curve.steps) if steps in failed]

@@ -126,7 +126,7 @@ def _order_figure(evidence: Evidence, shown: list[Curve]) -> Figure:
     data = evidence.problems[problem]["data"]
     return Figure(
         f"orders-{problem}-{solver}",
-        replace(gap_chart(shown, online=True), series=series),
+        replace(gap_chart(shown, evidence.online), series=series),
         [
             ["Regret of ", Code(solver), " on the rows of ", Code(data), " in different orders. "],
             f"At the longest horizon it is {listed(ends)}.",
@@ -141,7 +141,7 @@ def _figures(evidence: Evidence, problem: str, online: bool) -> Iterator[Block]:
     for part, shown in enumerate(in_parts(best), 1):
         yield Figure(
             f"{word}-{problem}" + f"-part{part}" * (part > 1),
-            gap_chart(shown, online),
+            gap_chart(shown, evidence.online),
             _caption(evidence, problem, shown, word),
             [f"{problem} / {curve['solver']}" for curve in shown],
         )

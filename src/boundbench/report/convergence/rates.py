@@ -115,7 +115,8 @@ def _scale_figure(evidence: Evidence, problem: str) -> Iterator[Block]:
             [f"×{number(least)}{edge} for ", Code(name), " at ", Math("T"), f" = {steps:,}"]
         )
     if shown:
-        chart = against(Axis("step, as a multiple of the theorem's", log=True), series, shown)
+        x = Axis("step, as a multiple of the theorem's", log=True)
+        chart = against(x, series, shown, evidence.online)
         yield Figure(
             f"step-scale-{problem}",
             chart,

@@ -178,7 +178,8 @@ def _remarks(evidence: Evidence) -> Iterator[Block]:
     if len(evidence.examined) == MOST_EXAMINED < len(evidence.ordinary):
         text.append(
             f"Figures of gap and regret are drawn for {len(evidence.drawn):,} problems, and the "
-            f"other figures for {MOST_EXAMINED}, taken evenly from the list. Sentences cover all."
+            f"other figures for {MOST_EXAMINED}, taken evenly from the list. "
+            "The summaries cover every problem."
         )
     if text:
         yield Paragraph(text)

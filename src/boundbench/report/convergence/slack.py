@@ -94,7 +94,10 @@ def _table(chains: dict[tuple[str, str], list[Row]]) -> Table:
         [*key, chain[0]["steps"], *_shares(chain)[:-1], chain[-1]["value"]]
         for key, chain in chains.items()
     ]
-    caption = "The value after each link, as a share of the bound, which the last link reaches."
+    caption = (
+        "One run with the theorem's own step: the value after each link, as a share of the bound. "
+        "The last link reaches the bound."
+    )
     return Table(caption, [*columns, "Bound"], rows)
 
 

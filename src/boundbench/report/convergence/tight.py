@@ -100,7 +100,10 @@ def _table(evidence: Evidence, claimed: list[Curve]) -> Table:
                 f"×{number(curve['step_scale'])}" + ", control" * bool(curve["control"]),
                 curve.steps[-1],
                 len(curve.horizons[-1]),
-                *(ratio and f"{ratio:.4f}" for ratio in (_ratios(curve)[-1], _linearised(curve))),
+                *(
+                    f"{ratio:.4f}" if ratio and 0.01 < ratio < 10 else ratio
+                    for ratio in (_ratios(curve)[-1], _linearised(curve))
+                ),
                 listed(standing.removesuffix(", vacuous") for standing in standings),
             ]
         )
