@@ -29,7 +29,7 @@ class Axis:
     label: str
     log: bool = False  # with negative values it becomes symmetric about 0
     names: Sequence[str] = ()  # categories at 0, 1, 2...; long ones belong on the y axis
-    limits: tuple[float, float] | None = None
+    limits: tuple[float, float] | None = None  # on a log x axis, smaller values sit at the first
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def solver_looks(charts: Iterable[Chart]) -> dict[str, int]:
 
 
 def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
-    chart, floor = _on_floor(chart)
+    chart, floor = _on_floor(_on_left_edge(chart))
     xs = [x for series in chart.series for x in series.x]
     ys = [y for s in chart.series for part in (s.y, *(s.band or ())) for y in part]
     across = fit_scale(chart.x, xs)
@@ -125,6 +125,13 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
             entries[chart.floor_label] = Patch(color="#dddddd", linewidth=0)
         arrange(figure, axes, chart, across, up, add_legend(figure, entries))
     return figure
+
+
+def _on_left_edge(chart: Chart) -> Chart:
+    if not (chart.x.log and chart.x.limits):
+        return chart
+    edge = chart.x.limits[0]
+    return replace(chart, series=[replace(s, x=[max(x, edge) for x in s.x]) for s in chart.series])
 
 
 def _on_floor(chart: Chart) -> tuple[Chart, float]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
 from boundbench.report.document import Code, Figure, Text
-from boundbench.report.rows import grouped, where
+from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import joined, number
 
 LEAST_RATIO = 1e-7  # further left, there would be no room for what matters
@@ -37,16 +37,18 @@ def headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
         caption.append(f" Those drawn at {number(edge)} are smaller still, zero or negative.")
     if any(m["ratio"] > 1 and m["false_alarm"] for m in where(marks, verdict="holds")):
         caption.append(" A random method may exceed its bound by chance without being refuted.")
-    axes = Axis("measured / bound", log=True), Axis("", names=names)
-    return Figure("headline", Chart(*axes, _series(marks, names, edge)), caption)
+    ratios = column(marks, "ratio")
+    limits = (max(min(*ratios, 1), edge), max(*ratios, 1))
+    axes = Axis("measured / bound", log=True, limits=limits), Axis("", names=names)
+    return Figure("headline", Chart(*axes, _series(marks, names)), caption)
 
 
-def _series(marks: list[Row], names: list[str], edge: float) -> list[Series]:
+def _series(marks: list[Row], names: list[str]) -> list[Series]:
     def points(label: str, rows: list[Row]) -> Series:
         # Spread about the row by the golden ratio, so that equal ratios do not hide each other.
         spread = [0.5 * ((0.5 + 0.618 * at) % 1 - 0.5) for at in range(len(rows))]
         ys = [names.index(row["name"]) + shift for row, shift in zip(rows, spread, strict=True)]
-        return Series(label, [max(row["ratio"], edge) for row in rows], ys, "points", None)
+        return Series(label, column(rows, "ratio"), ys, "points", None)
 
     series = [Series("the bound", [1, 1], [-0.49, len(names) - 0.51], "bound", None)]
     passed = [mark for mark in where(marks, control=False) if mark["verdict"] != "refuted"]
