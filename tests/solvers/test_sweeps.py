@@ -110,6 +110,12 @@ def test_gaps_of_zero_have_no_slope(study):
     assert {verdict.verdict for verdict in tables["verdicts"]} == {"holds"}
 
 
+def test_with_no_gradient_there_is_no_slack(study):
+    data = Dataset(np.zeros((2, 1)), np.array([-1, 1]))
+    tables = study({"data": "d", "loss": "hinge", "radius": 1}, data, solvers=["gd"])
+    assert [row["value"] for row in tables["slack"]] == pytest.approx([0] * 6)
+
+
 def test_a_failed_premise_is_no_alarm(study):
     (verdict,) = study(solvers=["pegasos"])["verdicts"]
     assert (verdict.verdict, verdict.alarming) == ("premise_failed", False)

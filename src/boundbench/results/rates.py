@@ -26,7 +26,10 @@ def _mean_gaps(runs: list[Row]) -> dict[int, float]:
     gaps = {}
     for (steps,), repeats in sorted(grouped(runs, "steps").items()):
         first, gap = repeats[0], fmean(run["gap"] for run in repeats)
-        if gap > _CLEAR * (first["upper"] - first["lower"] + 1e-15 * abs(first["start_value"])):
+        precision = _CLEAR * (first["upper"] - first["lower"] + 1e-15 * abs(first["start_value"]))
+        if gap < -precision:  # a regret that changes sign has no rate
+            return {}
+        if gap > precision:
             gaps[steps] = gap
     return gaps
 

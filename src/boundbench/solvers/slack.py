@@ -27,7 +27,7 @@ def slack(
         met = problem.replace(MeanLoss(objective.X, objective.y, objective.loss, visits / steps))
     else:
         descent.advance(steps)
-    ledger, c = descent.ledger, descent.schedule.constants
+    ledger, c = descent.ledger, problem.constants_for(descent.kind)
     regret = ledger.paid / steps - met.value(best)
 
     def telescoped(distance: float, mean_squared_norm: float) -> float:

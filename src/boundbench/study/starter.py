@@ -32,6 +32,7 @@ problems:
     penalty: l2  # or none, squared_l2, l1
     lam: 0.01
     intercept: true
+    order: shuffled  # for ogd: `given` plays the rows as the file has them
     domain: ball
     radius: auto  # twice the length of the unconstrained optimum, or a number
 

@@ -56,6 +56,8 @@ def judge_trial(trial: Trial, false_alarm: float) -> Verdict:
         outcome, note = "refuted", "a value lies below the certified lower end of the optimum"
     elif outcome == "inconclusive":
         note = f"the optimum is known only to within {trial.upper - trial.lower:.2g}"
+    elif outcome == "holds" and trial.bound < measured <= trial.bound + trial.rounding:
+        note = "at reference precision"
     elif random and outcome == "holds" and measured > trial.bound:
         note = "above the bound on its mean, but by no more than chance allows"
     return Verdict(
