@@ -17,6 +17,13 @@ MINE = {"sweep svm.mine", "sweep tight.mine"}
 FIT = {"problem fit", "sweep fit.gd"}
 EVERY_SWEEP = {"sweep svm.gd", "sweep fit.gd", *MINE}
 EVERYTHING = {"dataset mail", "dataset line", "problem tight", "boosting b", *SVM, *MINE, *FIT}
+CALLEE = "from boundbench.compiled import inline\n@inline\ndef number(): return "
+CALLER = """\
+from boundbench.compiled import kernel
+from boundbench.problems.callee import number
+@kernel
+def call(): return number()
+"""
 PRINT_IDS = """\
 from boundbench.jobs.planner import make_plan
 from boundbench.study.load import load_study
@@ -88,19 +95,32 @@ def test_another_version_of_a_numerical_library(project, study, monkeypatch):
     assert new_work(before, project.plan().jobs) == EVERYTHING
 
 
-def test_an_edit_to_the_code(project, study, tmp_path):
-    copy = tmp_path / "source" / "boundbench"
-    shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+@pytest.fixture
+def copy(tmp_path):
+    """The package's source, for a test to edit."""
+    without = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(PACKAGE, tmp_path / "source" / "boundbench", ignore=without)
 
-    def ids():
-        environment = os.environ | {"PYTHONPATH": str(copy.parent)}
-        return project.run(program=(sys.executable, "-c", PRINT_IDS), env=environment).split()
 
+def printed(project, copy, script):
+    environment = os.environ | {"PYTHONPATH": str(copy.parent)}
+    return project.run(program=(sys.executable, "-c", script), env=environment).split()
+
+
+def test_a_cached_kernel_follows_an_edit_to_a_callee_in_another_file(project, copy):
+    (copy / "solvers" / "caller.py").write_text(CALLER)
+    script = "from boundbench.solvers.caller import call; print(call(), len(call.stats.cache_hits))"
+    for number, hits in (("1", "0"), ("1", "1"), ("22", "0")):
+        (copy / "problems" / "callee.py").write_text(CALLEE + number)
+        assert printed(project, copy, script) == [number, hits]
+
+
+def test_an_edit_to_the_code(project, study, copy):
     def edited(name):
-        before = ids()
+        before = printed(project, copy, PRINT_IDS)
         with (copy / name).open("a") as file:
             file.write("# edited\n")
-        after = ids()
+        after = printed(project, copy, PRINT_IDS)
         assert after[-1] != before[-1], "the report names the code's hash"
         return new_work(before, after)
 

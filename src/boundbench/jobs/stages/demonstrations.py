@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+import boundbench.experiments.demonstrations.run as demonstrations
 from boundbench.errors import located
-from boundbench.experiments.demonstrations import run as demonstrations
 from boundbench.experiments.tables import Tables
 from boundbench.jobs.task import Task
 from boundbench.study.demonstrations import DemonstrationsSpec
