@@ -74,7 +74,7 @@ def against_liblinear(name, data, lam, allowance=0.0):
     target = theirs.seconds / (theirs.seconds + allowance) if allowance else 2
     remark = f"{width(ours.result)}; its tolerance {tolerance:.0e}"
     remark += f"; the target is its time plus {allowance * 1e3:g} ms" * bool(allowance)
-    work = f"certify SVM, {name}, lam {lam:g}"
+    work = f"certify {'sparse' if issparse(X) else 'dense'} SVM, {name}, lam {lam:g}"
     return Measurement(work, ours, "LIBLINEAR", theirs, round(target, 2), remark)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import boundbench as bb
 from boundbench.problems.losses import LOSSES
@@ -40,6 +41,18 @@ def test_one_when_the_optimum_is_zero(loss, penalty):
 
 def test_the_least_of_many_hinge_optima():
     assert bb.Problem([[0.25], [-1], [3]], [1, -1, 1], loss="hinge").domain.radius == 8
+
+
+@pytest.mark.parametrize("store", [np.array, csr_array])
+def test_repeated_rows_of_wide_data_add_no_direction(store):
+    wide, y = X.T[[0, 1, 0]], [1, 2, 3]
+    least = np.linalg.norm(np.linalg.lstsq(wide, y)[0])
+    assert 2 * least <= bb.Problem(store(wide), y, loss="squared").domain.radius <= 2.2 * least
+
+
+def test_numbers_whose_squares_vanish():
+    with pytest.raises(bb.InputError, match="scale the data, or give a radius"):
+        bb.Problem(X * 1e-200, NOISY * 1e-100, loss="squared")
 
 
 def flagged():

@@ -66,6 +66,7 @@ class Best:
         if (upper := upper_bound(self.problem, point)) < self.upper:
             self.point, self.upper = point, upper
         if self.lower < (lower := lower_bound(self.problem, iterate.dual)) < math.inf:
-            self.dual, self.lower = iterate.dual, lower
+            data = data_of(self.problem)
+            self.dual, self.lower = np.clip(iterate.dual, *data.loss.slope_range(data.y)), lower
         if self.upper - self.lower < 0.9 * before:
             self.method = ", ".join(filter(None, (method, iterate.inner)))

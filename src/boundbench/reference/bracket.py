@@ -33,13 +33,11 @@ def bracket(problem: Problem, point: Vector, dual: Vector) -> tuple[float, float
 def upper_bound(problem: Problem, point: Vector) -> float:
     """At least the value of a point of the domain: `point`, or a multiple within rounding of it."""
     data, domain = data_of(problem), problem.domain
-    if not np.isfinite(point).all() or (domain.flat and point.min() < 0):
+    if not domain.contains(point) or (domain.flat and point.min() < 0):
         return math.inf
     slack = _slack(point)
     excess = float(np.linalg.norm(point, domain.order)) / domain.radius - 1
-    if domain.flat and excess < -0.5:
-        return math.inf
-    stretch = (abs(excess) + slack) / min(1, 1 + excess) if domain.flat else max(0, excess + slack)
+    stretch = max(0, (abs(excess) if domain.flat else excess) + slack)
     z, error = predictions(data, point)
     error += (stretch + 2 * ROUNDOFF) * np.abs(z)
     worst = np.maximum(data.loss.value(z - error, data.y), data.loss.value(z + error, data.y))

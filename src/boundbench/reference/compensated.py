@@ -20,21 +20,21 @@ ROUNDOFF = 2.0**-53
 
 def predictions(data: MeanLoss, w: Vector) -> tuple[Vector, Vector]:
     """X·w, and a bound on the error of each entry."""
-    return _with_error(*_row_sums(data.rows, data.size, w), data.dimension)
+    return _with_error(data.dimension, *_row_sums(data.rows, data.size, w))
 
 
 def mean_row(data: MeanLoss, factors: Vector) -> tuple[Vector, Vector]:
     """The weighted mean of factor·row, and a bound on the error of each entry."""
-    return _with_error(*_column_sums(data.rows, data.dimension, data.weights, factors), data.size)
+    return _with_error(data.size, *_column_sums(data.rows, data.dimension, data.weights, factors))
 
 
 def mean(data: MeanLoss, values: Vector) -> tuple[float, float]:
     """The weighted mean of one value for each row, and a bound on its error."""
-    total, error = _with_error(*_row_sums(as_rows(values[None]), 1, data.weights), data.size)
+    total, error = _with_error(data.size, *_row_sums(as_rows(values[None]), 1, data.weights))
     return float(total[0]), float(error[0])
 
 
-def _with_error(sums: Vector, sizes: Vector, terms: int) -> tuple[Vector, Vector]:
+def _with_error(terms: int, sums: Vector, sizes: Vector) -> tuple[Vector, Vector]:
     return sums, ROUNDOFF * np.abs(sums) + (2 * (terms + 1) * ROUNDOFF) ** 2 * sizes
 
 

@@ -27,6 +27,8 @@ def whole(problem: Problem) -> Iterator[Iterate]:
     def fit(w: Any) -> tuple[Any, list[Any]]:
         nonlocal link
         link = data.X @ w / size == z
+        if data.loss.shape == "kinked" and not data.loss.classifies:  # it scales with the targets
+            return size * data.weights @ data.loss.expression(cp, z, data.y / size), [link]
         return data.weights @ data.loss.expression(cp, size * z, data.y), [link]
 
     for _ in range(3):  # its tolerances are absolute, so an optimum far below the unit needs more
@@ -66,7 +68,11 @@ def _minimise(
     variable = cp.Variable(problem.dimension)
     step = cp.multiply(scales, variable)
     value, links = fit(step)
-    value += problem.penalty.expression(cp, origin + step)
+    # CVXPY adds variables for the penalty's argument, so that too must be about 1.
+    penalty, usual = problem.penalty, np.median(scales, keepdims=True)
+    if penalty.lam:
+        growth = penalty.value(usual) / penalty.value(np.ones(1))
+        value += growth * penalty.expression(cp, (origin + step) / usual.item())
     inside = type(problem.domain)(1.0).constraints(cp, (origin + step) / radius)
     try:
         with warnings.catch_warnings(action="ignore"):  # the bracket says how accurate it was
@@ -76,4 +82,4 @@ def _minimise(
         raise ArithmeticError(error) from None
     if variable.value is None:
         raise ArithmeticError(program.status)
-    return scales * variable.value
+    return scales * np.asarray(variable.value, dtype=float)

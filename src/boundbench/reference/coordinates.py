@@ -76,7 +76,7 @@ def _sweeps(
 
     A row whose slope is right, and that is further from its kink than `limit`, is set aside.
     """
-    work = 0
+    work: Any = 0
     while True:
         for place in range(active):
             seed = seed * 6364136223846793005 + 1442695040888963407

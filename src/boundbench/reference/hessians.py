@@ -51,7 +51,7 @@ class Orthogonal:
     """By a QR factor of the rows, which does not square their condition number."""
 
     def __init__(self, data: MeanLoss, curvature: Vector) -> None:
-        self.factor = np.zeros((0, data.dimension))
+        self.factor: Any = np.zeros((0, data.dimension))
         roots = np.sqrt(data.weights * curvature)[:, None]
         height = max(_BLOCK // data.dimension, 2 * data.dimension)
         for first in range(0, data.size, height):

@@ -14,6 +14,7 @@ from boundbench.reference.ridge import Ridge, is_radial
 
 STEPS = 100
 _NOISE = 1e-14  # values closer than this share cannot be told apart
+_LENGTHS = (*0.5 ** np.arange(40), 0.0)
 _POLISH = 3  # steps taken after the value has stopped falling; they still sharpen the dual
 
 
@@ -67,12 +68,8 @@ def newton(
         if not problem.domain.contains(w + step, _NOISE):
             step = problem.project(w + step) - w
             change = X @ step
-        length = 1.0
-        while not (found := value_at(w + length * step, z + length * change)) <= value * (
-            1 + _NOISE
-        ):
-            if (length := length / 2) < 1e-12:
-                length, found = 0.0, value
+        for length in _LENGTHS:
+            if (found := value_at(w + length * step, z + length * change)) <= value * (1 + _NOISE):
                 break
         w, z = w + length * step, z + length * change
         gap, value = min(abs(value - found) / max(found, 1e-300), 1.0), found

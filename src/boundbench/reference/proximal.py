@@ -28,7 +28,7 @@ def proximal_gradient(problem: Problem) -> Iterator[Iterate]:
         return loss.slope(z, y)
 
     w = problem.start
-    z, length, age = X @ w, 1 / (data.weights @ data.norms**2), 0
+    z, length, age = X @ w, 1 / float(data.weights @ data.norms**2), 0
     ahead, z_ahead = w, z
     for _ in range(min(max(_BUDGET // (_STAGE * X.size), 5), 50)):
         for _ in range(_STAGE):

@@ -32,8 +32,13 @@ def auto_radius(problem: Problem) -> float:
         from boundbench.reference.functions import function_radius
 
         return function_radius(problem)
-    with np.errstate(all="ignore"):
-        point = _free_optimum(Problem(problem.objective, problem.penalty, _EVERYWHERE))
+    try:
+        with np.errstate(all="ignore"):
+            point = _free_optimum(Problem(problem.objective, problem.penalty, _EVERYWHERE))
+    except (ArithmeticError, np.linalg.LinAlgError):
+        raise InputError(
+            "`radius: auto` failed on numbers of this size; scale the data, or give a radius"
+        ) from None
     return radius_around(problem, point)
 
 
@@ -55,6 +60,7 @@ def constraint_binds(problem: Problem, reference: Reference) -> bool:
 
 
 def _free_optimum(problem: Problem) -> Vector:
+    problem = reductions.on_rows(problem, data_of(problem).weights > 0)
     data, zero = data_of(problem), np.zeros(problem.dimension)
     if not problem.gradient(zero).any():
         return zero

@@ -13,6 +13,7 @@ from boundbench.reference.best import Best, Iterate
 from boundbench.reference.bracket import data_of
 
 Solve = Callable[[Problem], Best]
+_NOISE = 1e-13  # directions this faint come from rounding, as when rows repeat
 
 
 def with_rows(problem: Problem, X: Matrix) -> Problem:
@@ -48,10 +49,11 @@ def row_space(problem: Problem) -> tuple[Problem, Callable[[Vector], Vector]]:
     """A radial problem in an orthonormal basis of its rows' span, and the map back from there."""
     X = data_of(problem).X
     if not is_sparse(X):
-        basis, factor = np.linalg.qr(X.T)
-        return with_rows(problem, np.ascontiguousarray(factor.T)), lambda v: basis @ v
+        left, sizes, basis = np.linalg.svd(X, full_matrices=False)
+        rank = np.count_nonzero(sizes > _NOISE * sizes[0])
+        return with_rows(problem, left[:, :rank] * sizes[:rank]), lambda v: v @ basis[:rank]
     squares, vectors = np.linalg.eigh((X @ X.T).toarray())
-    kept = squares > 1e-14 * squares[-1]
+    kept = squares > _NOISE * squares[-1]
     sizes, vectors = np.sqrt(squares[kept]), np.ascontiguousarray(vectors[:, kept])
     return with_rows(problem, vectors * sizes), lambda v: (vectors @ (v / sizes)) @ X
 
