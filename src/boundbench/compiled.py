@@ -52,7 +52,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """Compile on first call and keep on disk. Callees must be in its folder or in problems/."""
     if function is None:
         return lambda function: kernel(function, **options)
-    dispatcher: Any = numba.njit(nogil=True, **OPTIONS | options)(function)
+    dispatcher: Any = numba.njit(**OPTIONS | {"nogil": True} | options)(function)
     dispatcher._cache = _Cache(function)
     return dispatcher
 

@@ -1,21 +1,22 @@
 """`bb.OnlineLearner`: online gradient descent on a stream that arrives one piece at a time."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 
 from boundbench.api.problem import Problem
 from boundbench.errors import InputError, count, positive
 from boundbench.problems.inputs import LARGEST_VALUE, Vector
-from boundbench.problems.rows import DenseRows
 from boundbench.solvers.catalogue import SOLVERS
 from boundbench.solvers.descent import make_schedule, read_ledger
 from boundbench.solvers.iterates import plain_iterate
-from boundbench.solvers.loop import TALLY, descend
-from boundbench.solvers.oracles import Given, OneRow
+from boundbench.solvers.loop import TALLY
+from boundbench.solvers.oracles import Given, OneRow, gradient_row
+from boundbench.solvers.stepwise import stepper
 from boundbench.theory.convergence import broken, judge_linearised
 from boundbench.theory.verdicts import Verdict, exceeds
 
@@ -51,10 +52,8 @@ class OnlineLearner:
         self._constants = problem.constants_for("stream")._replace(G=self._G or math.nan)
         self._iterate, self._tallies = plain_iterate(problem), np.zeros(1, TALLY)
         self._schedule = make_schedule(SOLVERS[self.solver], self._constants, self._steps or 0, 1)
-        self._x, self._y, self._predictions = rows[0], np.zeros(1), self._tallies["prediction"]
-        row = DenseRows(self._x, self._x.size)
-        self._oracles = OneRow(row, self._y, self._loss.twin, np.zeros(1, int), True), Given(row)
-        self._calls: list[Any] = [None, None]
+        self._row = gradient_row(problem.dimension)
+        self._x, self._y = self._row.values, np.zeros(1)
 
     def learn(self, x: Any, y: float) -> float:
         """Pay for one example and update. Returns x·w from before the update."""
@@ -62,12 +61,11 @@ class OnlineLearner:
             wanted = "−1 or +1" if self._loss.classifies else "a finite number"
             raise InputError(f"y must be {wanted} for {self._loss.name} loss, not {y!r}")
         self._y[0] = y
-        self._advance(0, x)
-        return self._predictions.item()
+        return self._advance(self._by_example, x)
 
     def step(self, gradient: Any) -> None:
         """Update by the gradient, at `point`, of a loss of your own."""
-        self._advance(1, gradient)
+        self._advance(self._by_gradient, gradient)
 
     def predict(self, x: Any) -> Any:
         return x @ self._iterate.w
@@ -102,20 +100,21 @@ class OnlineLearner:
         verdict = judge_linearised(subject, ledger.linearised_regret(self._domain), bound)
         return replace(verdict, vacuous=bound >= self._constants.D * G)
 
-    def _advance(self, kind: int, vector: Any) -> None:
-        x = self._x
+    def _advance(self, step: Callable[[], float], vector: Any) -> float:
         try:
-            fits = len(vector) == x.size
-            x[:] = vector
+            self._x[:] = vector if len(vector) == len(self._x) else math.nan
         except (TypeError, ValueError):
-            fits = False
-        if not (fits and x.dot(x) <= LARGEST_VALUE):
-            raise InputError(f"expected {x.size} finite numbers, not {vector!r:.200}")
-        call, arguments = self._calls[kind] or self._bind(kind)
-        call(*arguments)
+            self._x[:] = math.nan
+        prediction = step()
+        if prediction != prediction:
+            raise InputError(f"expected {self._x.size} finite numbers, not {vector!r:.200}")
+        return prediction
 
-    def _bind(self, kind: int) -> tuple[Any, tuple[Any, ...]]:
-        """Working out the arguments' types takes longer than a step, so it is done once."""
-        arguments = self._oracles[kind], self._iterate, self._schedule, self._tallies, 1
-        self._calls[kind] = descend.compile(tuple(map(numba.typeof, arguments))), arguments
-        return self._calls[kind]
+    @cached_property
+    def _by_example(self) -> Callable[[], float]:
+        oracle = OneRow(self._row, self._y, self._loss.twin, np.zeros(1, int), True)
+        return stepper(oracle, self._iterate, self._schedule, self._tallies)
+
+    @cached_property
+    def _by_gradient(self) -> Callable[[], float]:
+        return stepper(Given(self._row), self._iterate, self._schedule, self._tallies)

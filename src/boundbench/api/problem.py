@@ -9,11 +9,13 @@ from boundbench.errors import InputError, choose
 from boundbench.problems import problem as core
 from boundbench.problems.domains import DOMAINS, Domain
 from boundbench.problems.inputs import (
+    LARGEST_VALUE,
     Vector,
-    as_matrix,
     as_shares,
     as_signs,
     as_vector,
+    check_entries,
+    convert_matrix,
     with_intercept,
 )
 from boundbench.problems.losses import LOSSES, Loss
@@ -82,7 +84,7 @@ class Problem(core.Problem):
         if X is None or y is None or loss is None:
             raise InputError(f"a problem needs X, y and a loss, one of {', '.join(LOSSES)}")
         loss = loss if isinstance(loss, Loss) else choose("loss", loss, LOSSES)
-        X = as_matrix(X)
+        X = given = convert_matrix(X)
         rows = X.shape[0]
         if loss.classifies:
             y, self.labels = as_signs(y, rows, positive)
@@ -92,7 +94,10 @@ class Problem(core.Problem):
         if choose("order", order, {name: name for name in get_args(Order)}) != "given":
             turn = _arrange(y, order, np.random.default_rng(seed))
             X, y, weights = X[turn], y[turn], None if weights is None else weights[turn]
-        return MeanLoss(with_intercept(X) if intercept else X, y, loss, weights)
+        mean = MeanLoss(with_intercept(X) if intercept else X, y, loss, weights)
+        if not mean.norms.max() <= LARGEST_VALUE:  # the constants need this pass anyway
+            check_entries(given)
+        return mean
 
 
 def _arrange(y: Vector, order: Order, rng: np.random.Generator) -> Any:

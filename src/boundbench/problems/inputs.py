@@ -19,6 +19,10 @@ def is_sparse(X: Any) -> bool:
 
 def as_matrix(X: Any) -> Matrix:
     """Check X, and copy it only if it is not in the kernels' form already."""
+    return check_entries(convert_matrix(X))
+
+
+def convert_matrix(X: Any) -> Matrix:
     if is_sparse(X):
         from scipy.sparse import csr_array
 
@@ -30,6 +34,10 @@ def as_matrix(X: Any) -> Matrix:
         X = _numbers("X", X)
     if X.ndim != 2 or 0 in X.shape:
         raise InputError(f"X needs rows of at least one feature each, but its shape is {X.shape}")
+    return X
+
+
+def check_entries(X: Matrix) -> Matrix:
     if (bad := _first_unusable(X.data if is_sparse(X) else X.reshape(-1))) is not None:
         if is_sparse(X):
             row, column = int(np.searchsorted(X.indptr, bad, "right")) - 1, X.indices[bad]
@@ -77,7 +85,7 @@ def as_signs(y: Any, rows: int, positive: Any = None) -> tuple[Vector, list[Any]
         if not named:
             raise InputError(f"`positive:` is {positive!r}, but the labels are {listing}")
         labels.append(labels.pop(labels.index(named[0])))
-    return np.where(y == labels[-1], 1.0, -1.0), labels
+    return 2.0 * (y == labels[-1]) - 1.0, labels
 
 
 def with_intercept(X: Matrix) -> Matrix:

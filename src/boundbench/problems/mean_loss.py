@@ -59,7 +59,10 @@ class MeanLoss(Objective):
         """The rows of `count` online rounds from round `first`: in order, cycling."""
         if self.weighted:
             raise InputError("an online run plays every row alike; repeat rows or drop `weights`")
-        return np.resize(np.arange(first, first + min(count, self.size)) % self.size, count)
+        first %= self.size
+        cycle = np.arange(first, first + min(count, self.size))
+        cycle[self.size - first :] -= self.size
+        return cycle if count <= self.size else np.resize(cycle, count)
 
     def played(self, rounds: int) -> "MeanLoss":
         cycles, rest = divmod(rounds, self.size)

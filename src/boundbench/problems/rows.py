@@ -11,7 +11,8 @@ from numpy import uint64
 from boundbench.compiled import expose, inline, kernel, prefetch
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
-GANG = uint64(4)  # dense rows that share one pass over a vector
+BLOCK = 64  # rows that are worked on together, while they are in cache
+_ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
 _LINE = 8  # numbers in a cache line
 _MOST_FETCHED = 128  # numbers of a row; the processor follows a longer one by itself
 
@@ -44,7 +45,7 @@ class SparseRows(NamedTuple):
 
     def span(self, row: Any) -> tuple[Any, Any]:
         start = uint64(self.starts[uint64(row)])
-        return start, uint64(self.starts[uint64(row) + uint64(1)]) - start
+        return start, uint64(self.starts[uint64(row) + _ONE]) - start
 
     def dense(self) -> bool:
         return False
@@ -96,35 +97,41 @@ def add_row(rows: Any, row: Any, factor: float, target: Vector) -> None:
 
 
 @inline
-def dot_gang(rows: Any, row: Any, w: Vector, out: Vector, at: Any) -> None:
-    """`dot` for four dense rows at once, into out[at:]."""
-    start, width = rows.span(row)
-    a = b = c = d = 0.0
-    for j in range(width):
-        a += rows.values[start + j] * w[j]
-        b += rows.values[start + width + j] * w[j]
-        c += rows.values[start + width + width + j] * w[j]
-        d += rows.values[start + width + width + width + j] * w[j]
-    out[at], out[at + uint64(1)], out[at + uint64(2)], out[at + uint64(3)] = a, b, c, d
+def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
+    """`dot` for the rows from `first`. Dense rows go four at a time, to share each load of w."""
+    count, values = uint64(out.size), rows.values
+    ganged = count - count % _FOUR if rows.dense() else _ZERO
+    for k in range(_ZERO, ganged, _FOUR):
+        start, width = rows.span(first + k)
+        a = b = c = d = 0.0
+        for j in range(width):
+            a += values[start + j] * w[j]
+            b += values[start + width + j] * w[j]
+            c += values[start + _TWO * width + j] * w[j]
+            d += values[start + _THREE * width + j] * w[j]
+        out[k], out[k + _ONE], out[k + _TWO], out[k + _THREE] = a, b, c, d
+    for k in range(ganged, count):
+        out[k] = dot(rows, first + k, w)
 
 
 @inline
-def add_gang(rows: Any, row: Any, factors: Vector, at: Any, target: Vector) -> None:
-    """`add_row` for four dense rows at once, by factors[at:]."""
-    start, width = rows.span(row)
-    a, b, c, d = (
-        factors[at],
-        factors[at + uint64(1)],
-        factors[at + uint64(2)],
-        factors[at + uint64(3)],
-    )
-    for j in range(width):
-        target[j] += (
-            a * rows.values[start + j]
-            + b * rows.values[start + width + j]
-            + c * rows.values[start + width + width + j]
-            + d * rows.values[start + width + width + width + j]
-        )
+def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
+    """`add_row` for the rows from `first`, likewise."""
+    count, values = uint64(factors.size), rows.values
+    ganged = count - count % _FOUR if rows.dense() else _ZERO
+    for k in range(_ZERO, ganged, _FOUR):
+        start, width = rows.span(first + k)
+        a, b, c, d = factors[k], factors[k + _ONE], factors[k + _TWO], factors[k + _THREE]
+        if abs(a) + abs(b) + abs(c) + abs(d) != 0:
+            for j in range(width):
+                pair = a * values[start + j] + b * values[start + width + j]
+                other = (
+                    c * values[start + _TWO * width + j] + d * values[start + _THREE * width + j]
+                )
+                target[j] += pair + other
+    for k in range(ganged, count):
+        if factors[k] != 0:
+            add_row(rows, first + k, factors[k], target)
 
 
 @inline
@@ -140,7 +147,7 @@ def squared_norm(rows: Any, row: Any) -> float:
 def fetch(rows: Any, row: Any) -> None:
     """Start loading a row that is needed a few steps from now."""
     start, length = rows.span(row)
-    for offset in range(uint64(0), min(length, uint64(_MOST_FETCHED)), uint64(_LINE)):
+    for offset in range(_ZERO, min(length, uint64(_MOST_FETCHED)), uint64(_LINE)):
         rows.fetch_line(start + offset)
     rows.fetch_line(start + length)
 

@@ -12,7 +12,7 @@ from boundbench.compiled import expose, kernel, prefetch
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
-from boundbench.problems.rows import add_row, aligned_zeros, dot, squared_norm
+from boundbench.problems.rows import BLOCK, add_block, add_row, aligned_zeros, dot, squared_norm
 
 # Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
 _RANGE = 1e3
@@ -157,10 +157,9 @@ expose("fetch", "predict", "absorb", "move", "fold")
 
 @kernel
 def _settle(rows: Any, owed: Any, total: Vector, gradients: Vector) -> None:
-    for row in range(len(owed)):
-        if owed[row, 0] != 0 or owed[row, 1] != 0:
-            add_row(rows, row, owed[row, 0], total)
-            add_row(rows, row, owed[row, 1], gradients)
+    for first in range(0, len(owed), BLOCK):
+        add_block(rows, np.uint64(first), owed[first : first + BLOCK, 0], total)
+        add_block(rows, np.uint64(first), owed[first : first + BLOCK, 1], gradients)
 
 
 def plain_iterate(problem: Problem) -> Plain:

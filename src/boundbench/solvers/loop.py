@@ -13,12 +13,8 @@ from boundbench.problems import kernels as kernels  # makes the parts callable b
 from boundbench.solvers.rules import Now
 
 # Sums over the steps so far, from which the premises and the proof's inequalities are checked.
-TALLY = np.dtype(
-    [
-        (name, np.float64)
-        for name in ("t", "paid", "inner", "squared_norms", "largest", "weight", "prediction")
-    ]
-)
+_SUMS = ("t", "paid", "inner", "squared_norms", "largest", "weight")
+TALLY = np.dtype([(name, np.float64) for name in _SUMS])
 
 
 @kernel(_nrt=False)
@@ -33,7 +29,6 @@ def descend(oracle: Any, iterate: Any, schedule: Any, tallies: Any, count: int) 
         tally.inner += inner
         tally.squared_norms += squared_norm
         tally.largest = max(tally.largest, squared_norm)
-        tally.prediction = prediction
 
         step = schedule.scale
         if schedule.rule:

@@ -13,19 +13,18 @@ from boundbench.compiled import expose, prefetch
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
 from boundbench.problems.rows import (
-    GANG,
+    BLOCK,
     DenseRows,
-    add_gang,
+    add_block,
     add_row,
     aligned_zeros,
     as_rows,
     dot,
-    dot_gang,
+    dot_block,
     fetch,
 )
 
 _AHEAD = 8  # steps between asking memory for a row and using it
-_BLOCK = 64  # rows
 
 
 class OneRow(NamedTuple):
@@ -70,25 +69,18 @@ class EveryRow(NamedTuple):
     pays: bool
 
     def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
-        gradient, block, paid = self.rows.values, self.block, 0.0
+        gradient, paid = self.rows.values, 0.0
         for j in range(gradient.size):
             gradient[j] = 0.0
-        for first in range(uint64(0), uint64(self.y.size), uint64(_BLOCK)):
-            count = min(uint64(_BLOCK), uint64(self.y.size) - first)
-            ganged = count - count % GANG if self.data.dense() else uint64(0)
-            for k in range(uint64(0), ganged, GANG):
-                dot_gang(self.data, first + k, iterate.w, block, k)
-            for k in range(ganged, count):
-                block[k] = dot(self.data, first + k, iterate.w)
-            for k in range(count if self.pays else uint64(0)):
-                paid += self.weights[first + k] * self.loss.value(block[k], self.y[first + k])
-            for k in range(count):
-                block[k] = self.weights[first + k] * self.loss.slope(block[k], self.y[first + k])
-            for k in range(uint64(0), ganged, GANG):
-                add_gang(self.data, first + k, block, k, gradient)
-            for k in range(ganged, count):
-                if block[k] != 0:
-                    add_row(self.data, first + k, block[k], gradient)
+        for first in range(0, self.y.size, BLOCK):
+            y, weights = self.y[first : first + BLOCK], self.weights[first : first + BLOCK]
+            block = self.block[: y.size]
+            dot_block(self.data, uint64(first), iterate.w, block)
+            for k in range(y.size if self.pays else 0):
+                paid += weights[k] * self.loss.value(block[k], y[k])
+            for k in range(y.size):
+                block[k] = weights[k] * self.loss.slope(block[k], y[k])
+            add_block(self.data, uint64(first), block, gradient)
         return paid, 1.0, 0, 0.0
 
 
@@ -134,8 +126,8 @@ class NearKinks(NamedTuple):
         travelled = self.sums[0]
         for block in range(self.soonest.size):
             if self.soonest[block] <= travelled:
-                soonest, first = math.inf, uint64(block * _BLOCK)
-                for row in range(first, min(first + uint64(_BLOCK), uint64(self.y.size))):
+                soonest, first = math.inf, uint64(block * BLOCK)
+                for row in range(first, min(first + uint64(BLOCK), uint64(self.y.size))):
                     if self.due[row] <= travelled:
                         self.due[row] = travelled + self.revisit(row, w)
                     soonest = min(soonest, self.due[row])
@@ -167,11 +159,11 @@ def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
     data = gradient_row(d), mean.rows, mean.y, mean.weights
     if loss.shape == "kinked":
         at_kinks = np.sum(mean.weights * loss.value(mean.y, mean.y))
-        lengths = rows, rows, -(-rows // _BLOCK), d
+        lengths = rows, rows, -(-rows // BLOCK), d
         state = *map(np.zeros, lengths), np.array([0.0, at_kinks])
         return NearKinks(*data, mean.norms, loss.twin, *state)
     if loss.shape == "quadratic" and d <= GRAM_LIMIT and d * d <= mean.X.size:
         hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
         assert isinstance(hessian, DenseRows)
         return Gram(gradient_row(d), hessian, mean.gradient(origin), mean.value(origin))
-    return EveryRow(*data, loss.twin, np.zeros(_BLOCK), pays)
+    return EveryRow(*data, loss.twin, np.zeros(BLOCK), pays)
