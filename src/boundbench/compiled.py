@@ -52,7 +52,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """Compile on first call and keep on disk. Callees must be in its folder or in problems/."""
     if function is None:
         return lambda function: kernel(function, **options)
-    dispatcher: Any = numba.njit(**OPTIONS | {"nogil": True} | options)(function)
+    options.setdefault("nogil", True)
+    dispatcher: Any = numba.njit(**OPTIONS | options)(function)
     dispatcher._cache = _Cache(function)
     return dispatcher
 
@@ -86,7 +87,7 @@ def function_address(function: Any, *like: Any) -> int:
     """
     if function not in _CALLBACKS:
         arguments = tuple(map(numba.typeof, like))
-        callback = CFunc(function, (arguments, types.float64), {}, dict(OPTIONS))
+        callback: Any = CFunc(function, (arguments, types.float64), {}, dict(OPTIONS))
         if function.__module__.startswith("boundbench."):
             callback._cache = _Cache(function)
         callback.compile()

@@ -21,6 +21,7 @@ from boundbench.problems.problem import Problem
 from boundbench.problems.tight import tight_instance
 from boundbench.reference import certificates
 from boundbench.reference.certify import certify
+from boundbench.reference.radius import constraint_binds
 from boundbench.reference.reference import Reference
 from boundbench.study.convergence import ProblemSpec
 
@@ -68,12 +69,11 @@ def measure(
     except Exception as error:
         return {"problems": [row | {"error": describe(error), "crashed": True}]}
     seconds = time.perf_counter() - started
-    domain, start_value = problem.domain, problem.value(problem.start)
-    reach = np.linalg.norm(reference.point, domain.order)
+    start_value = problem.value(problem.start)
     row |= {
-        "radius": domain.radius,
+        "radius": problem.domain.radius,
         "start_value": start_value,
-        "constraint_active": bool(reach >= domain.radius * (1 - 1e-5)),
+        "constraint_active": constraint_binds(problem, reference),
         "rows": problem.objective.size,
         "features": problem.dimension,
         "start_is_optimal": start_value - reference.lower <= 1e-7 * abs(start_value) + 1e-290,

@@ -15,9 +15,10 @@ expose("value", "slope", "term", "at", "confine", "shrink", "height", "water_lev
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(14))
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in the lowest bits
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_IN_ORDER: Any = INLINED | {"fastmath": {"contract"}}  # reordered, the rounder would cancel
 
 
-@overload(exp, strict=False, jit_options=INLINED | {"fastmath": {"contract"}})
+@overload(exp, strict=False, jit_options=_IN_ORDER)
 def _compiled_exp(x: Any) -> Any:
     def to_rounding_error(x: Any) -> Any:
         """2ᵏ·eʳ with |r| ≤ ½ ln 2. The series is summed in pairs, which shortens its latency."""

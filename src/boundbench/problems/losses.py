@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 
-from boundbench.problems.parts import Part
+from boundbench.problems.parts import Part, exp
 
 LOSSES: dict[str, "Loss"] = {}
 
@@ -133,7 +133,7 @@ class Logistic(Loss):
         return np.maximum(0.0, -y * z) + np.log1p(np.exp(-np.abs(z)))
 
     def slope(self, z: Any, y: Any) -> Any:
-        return -y / (1.0 + np.exp(np.minimum(y * z, 700.0)))  # e^710 overflows
+        return -y / (1.0 + exp(y * z))
 
     def conjugate(self, slope: Any, y: Any) -> Any:
         share = -slope * y

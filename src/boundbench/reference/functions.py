@@ -9,7 +9,6 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
-from decimal import ROUND_CEILING, Context
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,18 +80,15 @@ def function_bracket(problem: Problem, point: Vector, dual: Any) -> tuple[float,
     return lower, upper
 
 
-def function_radius(problem: Problem) -> float:
-    """Twice the norm of an unconstrained minimiser, rounded up to two digits; 1 if that is 0."""
+def function_optimum(problem: Problem) -> Vector:
+    """A minimiser with no constraint, sought in ever larger balls."""
     if isinstance(problem.objective, Function):
         raise InputError("give a radius: a function's constants hold on a domain that you choose")
     radius = 4.0
     while radius < _FARTHEST:
         point, _, _ = certify_function(problem.replace(domain=Ball(radius)))
         if np.linalg.norm(point) < 0.9 * radius:
-            if problem.value(0 * point) <= problem.value(point):
-                return 1.0
-            twice = 2 * np.linalg.norm(point, problem.domain.order)
-            return float(Context(2, ROUND_CEILING).create_decimal(f"{twice:.6g}"))
+            return point
         radius *= 16
     raise InputError(f"the objective has no minimiser within {_FARTHEST:g} of 0; give a radius")
 

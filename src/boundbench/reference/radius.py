@@ -29,9 +29,9 @@ def auto_radius(problem: Problem) -> float:
     The norm is that of the problem's domain, whose own radius is ignored.
     """
     if not isinstance(problem.objective, MeanLoss):
-        from boundbench.reference.functions import function_radius
+        from boundbench.reference.functions import function_optimum
 
-        return function_radius(problem)
+        return radius_around(problem, function_optimum(problem))
     try:
         with np.errstate(all="ignore"):
             point = _free_optimum(Problem(problem.objective, problem.penalty, _EVERYWHERE))
