@@ -116,6 +116,22 @@ def test_the_margin_gap_of_boosting_closes():
     assert 0 <= later.certified_gap(data.X, data.y) < 0.02
 
 
+def test_an_edge_that_was_promised_but_not_given_bounds_nothing():
+    data = bb.generate("majority", rows=500, features=5, noise=0.2)
+    model = bb.BoostingClassifier("majority", gamma=0.3).fit(data.X, data.y)
+    assert model.models_[0].bounds[-1] < 1 - model.score(data.X, data.y) < model.bound_ == 1
+    assert repr(model.models_[0]).endswith("bound 1)")
+    model = bb.BoostingClassifier().fit(data.X, data.y)
+    assert 1 - model.score(data.X, data.y) <= model.bound_ == model.models_[0].bounds[-1] < 1
+
+
+def test_a_bound_on_regret_is_not_given_as_one_on_the_gap():
+    """The rounds played hold only the smaller class."""
+    X, y = np.ones((22_000, 1)), np.repeat([-1, 1], [2000, 20_000])
+    model = bb.LinearClassifier(solver="ogd", steps=2000, radius=1, intercept=False).fit(X, y)
+    assert model.certified_gap(X, y) > 1 and np.isnan(model.bound_)
+
+
 def test_a_loss_of_the_other_kind_is_refused():
     with pytest.raises(bb.InputError, match="squared, absolute"):
         bb.LinearRegressor("hinge").fit([[0], [1]], [0, 1])

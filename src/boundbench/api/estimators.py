@@ -91,7 +91,8 @@ class _Linear(_Estimator):
                 run = solve(problem, self.solver, self.steps, self._seed())
                 if run.fault:
                     raise InputError(f"solver {self.solver} failed: {run.fault}")
-                point, bound = run.point, run.bound
+                # An online solver's bound is on its regret, which does not bound the fit's gap.
+                point, bound = run.point, np.nan if run.rounds else run.bound
             points.append(point if self.intercept else np.append(point, 0.0))
             radii.append(problem.domain.radius)
             bounds.append(bound)
@@ -174,7 +175,7 @@ class BoostingClassifier(_Classifier, _Estimator):
         settings = self.algorithm, self.rounds, self.learner, self.gamma
         self.models_ = [boost(X, signs, *settings, seed=self._seed()) for signs in tasks]
         # A row is misclassified only if one of the votes errs on it.
-        self.bound_ = min(1.0, float(sum(model.bounds[-1] for model in self.models_)))
+        self.bound_ = min(1.0, sum(model.bound for model in self.models_))
         return self
 
     def certified_gap(self, X: Any, y: Any) -> float:

@@ -32,7 +32,7 @@ class Model:
     def __repr__(self) -> str:
         return (
             f"Model({self.algorithm} over {self.learner}, {self.rounds} rounds, "
-            f"training error {self.train_errors[-1]:.4g}, bound {self.bounds[-1]:.4g})"
+            f"training error {self.train_errors[-1]:.4g}, bound {self.bound:.4g})"
         )
 
     @property
@@ -52,6 +52,12 @@ class Model:
     def bounds(self) -> Vector:
         """On the training error after each round; that of `majority` rests on its premise."""
         return boosting.error_bounds(self.history, self._fixed_gamma)
+
+    @property
+    def bound(self) -> float:
+        """On the finished vote's training error. It is 1 if a premise that it needs failed."""
+        (verdict,) = (found for found in self.verdicts if found.claim == boosting.MISTAKES)
+        return 1.0 if verdict.verdict == "premise_failed" else verdict.bound
 
     @property
     def verdicts(self) -> list[Verdict]:
