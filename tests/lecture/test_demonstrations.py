@@ -88,6 +88,12 @@ def test_gd_wins_at_low_accuracy_and_the_ellipsoid_at_high(tables):
     assert 1 / even**2 == pytest.approx(2 * 12**2 * math.log(1 / even), rel=0.01)
 
 
+def test_an_accuracy_that_the_start_already_has_is_vacuous(tables):
+    coarse = measure(DemonstrationsSpec(ellipsoid={"features": 2, "accuracies": 0.9}), {}, 0)
+    assert [verdict.vacuous for verdict in judge(coarse, 1e-9)] == [True, True]
+    assert not any(verdict.vacuous for verdict in judge(tables, 1e-9))
+
+
 def test_proved_counts_match_the_exact_zeros_of_the_lasso(tables, datasets):
     X, y = datasets["noisy"].X, datasets["noisy"].y
     for row in tables["sparsity"]:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
 from operator import itemgetter
+from statistics import fmean
 
 import numpy as np
 
 from boundbench.api.separable import NEGLIGIBLE, signed_rows, witnessed
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
+from boundbench.results.judge_convergence import grouped
 from boundbench.theory.verdicts import Outcome, Verdict, compare
 
 
@@ -46,13 +47,8 @@ def _at_most(claim: str, subject: str, measured: float, bound: float) -> Verdict
     return Verdict(claim, subject, measured, bound, compare(measured, measured, bound))
 
 
-def _groups(rows: list[Row], *keys: str) -> Iterator[list[Row]]:
-    key = itemgetter(*keys)
-    return (list(group) for _, group in groupby(sorted(rows, key=key), key))
-
-
 def _convexity(rows: list[Row]) -> Iterator[Verdict]:
-    for checks in _groups(rows, "function"):
+    for _, checks in sorted(grouped(rows, "function").items()):
         row = max(checks, key=itemgetter("excess", "check"))
         verdict = _at_most("convexity", row["function"], row["excess"], row["tolerance"])
         note = row["counterexample"] or "no counterexample was found"
@@ -61,22 +57,24 @@ def _convexity(rows: list[Row]) -> Iterator[Verdict]:
 
 def _ellipsoid(rows: list[Row]) -> Iterator[Verdict]:
     """The finest accuracy whose guaranteed steps were run, unless a coarser one fails."""
-    for cells in _groups(rows, "features", "solver"):
-        verdicts = [
-            _at_most(
-                "steps needed",
-                f"{row['solver']} / d={row['features']} / accuracy={row['accuracy']:g}",
-                row["measured"] or math.inf,
-                row["guaranteed"],
-            )
+    for _, cells in sorted(grouped(rows, "features", "solver").items()):
+        run = [
+            _steps_needed(row)
             for row in sorted(cells, key=itemgetter("accuracy"))
             if row["guaranteed"] and (row["measured"] or row["cap"] >= row["guaranteed"])
         ]
-        yield from sorted(verdicts, key=lambda verdict: not verdict.alarming)[:1]
+        yield from sorted(run, key=lambda verdict: not verdict.alarming)[:1]
+
+
+def _steps_needed(row: Row) -> Verdict:
+    subject = f"{row['solver']} / d={row['features']} / accuracy={row['accuracy']:g}"
+    verdict = _at_most("steps needed", subject, row["measured"] or math.inf, row["guaranteed"])
+    return replace(verdict, vacuous=row["measured"] == 1)  # one step returns the start
 
 
 def _knapsack(rows: list[Row]) -> Iterator[Verdict]:
-    runs, (integer,), (relaxed,) = _groups(rows, "method")
+    by_method = grouped(rows, "method")
+    runs, (integer,), (relaxed,) = (by_method[name,] for name in ("gd", "integer", "relaxation"))
     best = integer["value"]
     for claim, measured, bound in (
         ("relaxation above optimum", best, relaxed["upper"]),
@@ -105,8 +103,8 @@ def _linear_system(rows: list[Row]) -> Iterator[Verdict]:
 
 
 def _log_sum_exp(rows: list[Row]) -> Iterator[Verdict]:
-    for spreads in _groups(rows, "features"):
-        subject, bound = f"d={spreads[0]['features']}", spreads[0]["bound"]
+    for (features,), spreads in sorted(grouped(rows, "features").items()):
+        subject, bound = f"d={features}", spreads[0]["bound"]
         shortfall = 0.0 - min(row["least"] for row in spreads)
         yield _at_most("at least the maximum", subject, shortfall, 0.0)
         yield _at_most("at most maximum + ln d", subject, max(r["most"] for r in spreads), bound)
@@ -126,7 +124,7 @@ def _separability(rows: list[Row]) -> Iterator[Verdict]:
 
 def _sparsity(rows: list[Row]) -> Iterator[Verdict]:
     """A tendency, not a theorem: data on which it does not show refutes nothing."""
-    l1, l2 = (sum(row["nonzeros"] for row in part) / len(part) for part in _groups(rows, "penalty"))
+    l1, l2 = (fmean(r["nonzeros"] for r in rows if r["penalty"] == name) for name in ("l1", "l2"))
     yield Verdict(
         "l1 sparser than l2",
         rows[0]["data"],
