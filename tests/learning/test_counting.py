@@ -13,8 +13,7 @@ from scipy.stats import binom
 from boundbench.learning.capacity import GRID, count_labelings, halfspace_answers
 from boundbench.theory import vc
 from boundbench.theory.boosting import rounds_needed
-from boundbench.theory.generalization import Concepts, error_interval, realizable_bound
-from boundbench.theory.planning import rows_needed
+from boundbench.theory.generalization import Concepts, error_interval, realizable_bound, rows_needed
 from boundbench.theory.search import least_size
 
 

@@ -10,6 +10,7 @@ from boundbench.data.dataset import Dataset
 from boundbench.data.load import load
 from boundbench.data.spec import DatasetSpec
 from boundbench.experiments import boosting, capacity, generalization
+from boundbench.experiments.sampling import stored_rows
 from boundbench.learning import learners
 from boundbench.results.judge_learning import judge, recheck, shattered
 from boundbench.study.learning import BoostingSpec, CapacitySpec, GeneralizationSpec
@@ -116,6 +117,14 @@ def test_no_edge_is_said_and_adaboost_shown():
     assert tables["boosting_runs"][0]["algorithm"] == "adaboost"
 
 
+def test_an_edge_that_the_search_missed_is_not_said_to_be_absent():
+    """Stumps can fit any labels on distinct values, so there is an edge, though a tiny one."""
+    rng = np.random.default_rng(0)
+    tables = boost(Dataset(rng.random((4000, 1)), rng.choice([-1, 1], 4000)), rounds=5)
+    edge = verdicts(tables)["certified edge of stumps"]
+    assert (edge.measured, edge.verdict) == (0, "inconclusive")
+
+
 def test_a_tiny_edge_caps_the_rounds_and_adds_adaboost():
     tables = boost(Dataset(np.arange(80.0)[:, None], np.arange(80) % 2))
     assert [(run["algorithm"], run["rounds"]) for run in tables["boosting_runs"]] == [
@@ -188,10 +197,33 @@ def test_rows_of_a_file_are_dealt_out_with_no_overlap(tmp_path):
     np.savez(path, X=np.arange(1.0, 201)[:, None], y=np.arange(200) % 2)
     spec = GeneralizationSpec(data="data", sizes=[20, 100])
     source = DatasetSpec(file=path, scale="max_abs", test_fraction=0.2)
-    (test, _), sample = generalization._held_out("study", spec, source, 0)(0)
+    (test, _), sample = stored_rows("study", spec, source, 0)(0)
     seen = np.append(test, sample(100)[0])
     assert len(set(seen)) == len(seen) == 180  # a tenth went to the scaling
     assert 1.0 not in seen  # the row that set the scale is among those
+
+
+@pytest.mark.parametrize("categories", [2, 1100], ids=["dense", "sparse"])
+def test_no_training_or_test_row_fills_a_missing_cell(tmp_path, categories):
+    path, spec = tmp_path / "gaps.csv", GeneralizationSpec(data="data", sizes=100)
+    source = DatasetSpec(file=path, target="y", categorical="kind", missing="mean")
+
+    def training_and_test(values):
+        lines = [
+            f"{i},{v if i % 3 else ''},k{i % categories},{i % 2}" for i, v in enumerate(values)
+        ]
+        path.write_text("\n".join(["row,value,kind,y", *lines]))
+        deal = stored_rows("study", spec, source, 0)(0)
+        return np.vstack([X[:, :2] @ np.eye(2) for X, _ in (deal.training(100), deal.test)])
+
+    values = np.arange(1200.0)
+    rows = training_and_test(values)[:, 0].astype(int)
+    reserved = np.setdiff1d(np.arange(1200), rows)
+    values[rows] = 1e6
+    filled = training_and_test(values)[rows % 3 == 0, 1]
+    assert len(reserved) == 120
+    assert filled == pytest.approx(np.full(len(filled), reserved[reserved % 3 > 0].mean()))
+    assert generalize(source, sizes=100, rounds=3, gamma=0.1)["generalization"][0]["bound"] > 0
 
 
 def test_real_data_is_tested_on_held_out_rows():

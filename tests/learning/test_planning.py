@@ -49,6 +49,16 @@ def test_a_study_supplies_its_constants(tmp_path):
     assert counts(rest) == [40, 130, None, 2098, 20_290]
 
 
+def test_planned_rows_name_the_edge_that_they_assume(tmp_path):
+    """No rule has an error below the noise, so the edge of these few rows cannot last."""
+    (path := tmp_path / "study.yaml").write_text(
+        "datasets: {noisy: {generate: majority, rows: 100, features: 10, noise: 0.3}}\n"
+        "generalization: {stumps: {data: noisy, sizes: 100}}"
+    )
+    (need,) = bb.plan(0.1, study=path)
+    assert "if that many rows keep γ = 0.0" in need.basis
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

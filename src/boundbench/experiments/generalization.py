@@ -1,39 +1,29 @@
 """True error against sample size, and the samples that a given error takes.
 
-A bound needs its class fixed before the sample is seen. So scaling is fitted on rows of its own,
-and whatever else the sample chooses is paid for by dividing δ among the `choices`.
+Whatever the sample chooses about its class is paid for by dividing δ among the `choices`.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from boundbench.data.dataset import Dataset
 from boundbench.data.limits import check_size
-from boundbench.data.load import draw, load
-from boundbench.data.scaling import scale
 from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError
+from boundbench.experiments.sampling import Sample, fresh_rows, reserved_rows, stored_rows
 from boundbench.experiments.tables import Row, Tables
 from boundbench.hashing import derive_seed
 from boundbench.learning.boosting import train
 from boundbench.learning.linear import fit_halfspace
-from boundbench.problems.inputs import Matrix, Vector, is_sparse
 from boundbench.study.learning import GeneralizationSpec
 from boundbench.theory.boosting import auto_rounds
-from boundbench.theory.generalization import Concepts, error_interval
-from boundbench.theory.planning import rows_needed
+from boundbench.theory.generalization import Concepts, error_interval, rows_needed
 
-Sample: TypeAlias = tuple[Matrix, Vector]
-Sampler: TypeAlias = Callable[[int], tuple[Sample, Callable[[int], Sample]]]
-
-SCALING_ROWS = 1000
 FEWEST_TEST_ROWS = 30
 LARGEST_SEARCHED = 100_000  # the search for the samples needed gives up here
 
@@ -48,7 +38,7 @@ def check(spec: GeneralizationSpec, dataset: Dataset, source: DatasetSpec) -> No
     if spec.samples:
         raise InputError("`samples` needs fresh rows, so its data must have `generate:`")
     rows = len(dataset.y) + (0 if dataset.y_test is None else len(dataset.y_test))
-    if spec.sizes[-1] > (most := rows - _scaling_rows(source, rows) - FEWEST_TEST_ROWS):
+    if spec.sizes[-1] > (most := rows - reserved_rows(source, rows) - FEWEST_TEST_ROWS):
         raise InputError(
             f"the data has {rows} rows, and some must be held out; keep `sizes` at most {most}"
         )
@@ -58,13 +48,13 @@ def measure(
     name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: int, delta: float
 ) -> Tables:
     data_seed = derive_seed(seed, "dataset", spec.data)
-    sampler = (_fresh if source.generate else _held_out)(name, spec, source, data_seed)
+    deal = (fresh_rows if source.generate else stored_rows)(name, spec, source, data_seed)
     rows = []
     for repeat in range(spec.repeats):
-        test, sample = sampler(repeat)
+        test, training = deal(repeat)
         for size in spec.sizes:
             stream = derive_seed(seed, "generalization", name, size, repeat)
-            found = _trial(spec, sample(size), test, source.on_boolean_cube, stream, delta)
+            found = _trial(spec, training(size), test, source.on_boolean_cube, stream, delta)
             rows.append({"experiment": name, "size": size, "repeat": repeat, **found})
     tables = {"generalization": sorted(rows, key=lambda row: row["size"])}
     if spec.samples:
@@ -87,11 +77,8 @@ def _trial(
         concepts = Concepts(spec.model, features, None, None, finite)
     else:
         model = train(X, y, spec.algorithm, spec.rounds, spec.gamma)
-        train_error, answers, gamma = (
-            float(model.train_errors[-1]),
-            model.tally(X_test),
-            model.gamma,
-        )
+        train_error, answers = float(model.train_errors[-1]), model.tally(X_test)
+        gamma = model.gamma
         if isinstance(spec.rounds, int):
             rounds = spec.rounds
         elif spec.rounds == "auto" and spec.gamma != "auto":
@@ -120,52 +107,6 @@ def _trial(
         "delta": delta,
         "choices": choices,
     }
-
-
-def _scaled(X: Matrix, reference: Sample, source: DatasetSpec) -> Matrix:
-    return scale(Dataset(*reference, X, np.ones(X.shape[0])), source.scale).X_test
-
-
-def _fresh(name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: int) -> Sampler:
-    def drawn(size: int, stream: str) -> Sample:
-        data = draw(source, seed, size, f"{name}/{stream}")
-        return data.X, data.y
-
-    def rows(size: int, stream: str) -> Sample:
-        X, y = drawn(size, stream)
-        return _scaled(X, reference, source), y
-
-    reference = drawn(SCALING_ROWS, "scaling")
-    return lambda repeat: (
-        rows(spec.test_rows, f"test/{repeat}"),
-        lambda size: rows(size, f"train/{size}/{repeat}"),
-    )
-
-
-def _scaling_rows(source: DatasetSpec, rows: int) -> int:
-    return min(SCALING_ROWS, math.ceil(rows / 10)) if source.scale else 0
-
-
-def _held_out(name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: int) -> Sampler:
-    """Each repeat deals out all the rows anew: to scaling, to training, and to the test."""
-    data = load(source, seed, scaled=False)
-    X, (y, y_test) = data.X, data.signs()
-    if y_test is not None and data.X_test is not None:
-        from scipy.sparse import vstack
-
-        X, y = (vstack if is_sparse(X) else np.vstack)([X, data.X_test]), np.append(y, y_test)
-    ends = np.cumsum([_scaling_rows(source, len(y)), spec.sizes[-1], spec.test_rows])
-
-    def deal(repeat: int) -> tuple[Sample, Callable[[int], Sample]]:
-        order = np.random.default_rng(derive_seed(seed, name, repeat)).permutation(len(y))
-        scaling, training, test, _ = np.split(order, ends)
-
-        def rows(chosen: NDArray[np.int64]) -> Sample:
-            return _scaled(X[chosen], (X[scaling], y[scaling]), source), y[chosen]
-
-        return rows(test), lambda size: rows(training[:size])
-
-    return deal
 
 
 def _variants(spec: GeneralizationSpec, source: DatasetSpec) -> Iterator[DatasetSpec]:
@@ -205,15 +146,14 @@ def _samples_needed(
         gamma = min(1 / (2 * source.voters), 0.499)  # one voter has the edge ½, where α is infinite
         spec = spec.model_copy(update={"gamma": gamma, "rounds": "auto"})
     concepts = Concepts(spec.model, source.features, spec.algorithm, 1, source.on_boolean_cube)
-    sampler = _fresh(f"{name}/samples", spec, source, seed)
+    deals = list(map(fresh_rows(f"{name}/samples", spec, source, seed), range(spec.repeats)))
     sizes = np.unique(np.rint(2 ** np.arange(1, math.log2(LARGEST_SEARCHED), 0.5)).astype(int))
 
     def passes(size: int, repeat: int) -> bool:
-        test, sample = repeats[repeat]
-        found = _trial(spec, sample(size), test, False, derive_seed(seed, size, repeat), delta)
+        test, training = deals[repeat]
+        found = _trial(spec, training(size), test, False, derive_seed(seed, size, repeat), delta)
         return found["test_error"] <= epsilon
 
-    repeats = [sampler(repeat) for repeat in range(spec.repeats)]
     passing = (n for n in sizes.tolist() if all(passes(n, at) for at in range(spec.repeats)))
     return {
         "experiment": name,

@@ -11,9 +11,8 @@ from boundbench.errors import InputError, choose, located
 from boundbench.hashing import derive_seed
 from boundbench.problems.problem import Constants
 from boundbench.theory.boosting import edge_remark, rounds_needed
-from boundbench.theory.generalization import Concepts
+from boundbench.theory.generalization import Concepts, rows_needed
 from boundbench.theory.guarantees import GUARANTEES, Guarantee
-from boundbench.theory.planning import rows_needed
 from boundbench.theory.search import least_size
 from boundbench.theory.verdicts import azuma_factor
 
@@ -131,12 +130,8 @@ def _steps(
 def _rounds(subject: str, rows: float, gamma: float, epsilon: float) -> Iterator[Need]:
     at = f"at γ = {gamma:.4g}"
     if epsilon < 1:  # no error among 1/ε rows is an error below ε
-        yield Need(
-            subject,
-            "rounds",
-            rounds_needed(1 / epsilon, gamma),
-            f"training error ≤ {epsilon:g} {at}",
-        )
+        goal = f"training error ≤ {epsilon:g} {at}"
+        yield Need(subject, "rounds", rounds_needed(1 / epsilon, gamma), goal)
     yield Need(subject, "rounds", rounds_needed(rows, gamma), f"no error on {rows:,} rows {at}")
 
 
@@ -145,7 +140,9 @@ def _rows(
 ) -> Iterator[Need]:
     goal = f"{epsilon:g} except with probability {delta:g}"
     size = rows_needed(concepts, epsilon, delta, gamma)
-    fit = f"after {rounds_needed(size, gamma):,} rounds" if size and gamma else "if all rows fit"
+    fit = "if all rows fit"
+    if size and gamma:  # an edge measured on fewer rows may not last
+        fit = f"after {rounds_needed(size, gamma):,} rounds, if that many rows keep γ = {gamma:.4g}"
     yield Need(subject, "rows", size, f"true error ≤ {goal}, {fit}")
     if not gamma:
         size = least_size(partial(concepts.agnostic, delta=delta), epsilon)

@@ -68,10 +68,7 @@ def _boosting(run: Row, **own: list[Row]) -> Iterator[Verdict]:
     if run["learner"] == "stump" and run["gamma_source"] == "certified":
         found[boosting.PREMISE] = replace(premise, fault=premise.verdict != "holds")
     for edge in own["edges"]:
-        lower, upper = edge["lower"], edge["upper"]
-        outcome = compare(lower, lower, upper) if lower > 0 else "premise_failed"
-        note = boosting.edge_remark(lower, upper, run["rows"])
-        yield Verdict("certified edge of stumps", subject, lower, upper, outcome, note=note)
+        yield boosting.edge_verdict(subject, edge["lower"], edge["upper"], run["rows"])
     yield from found.values()
 
     # Where the bound is 1 it says nothing, so quote the nearest approach among the rest.

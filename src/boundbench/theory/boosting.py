@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boundbench.problems.inputs import Vector
-from boundbench.theory.verdicts import TOLERANCE, Verdict
+from boundbench.theory.verdicts import TOLERANCE, Verdict, compare
 
 AUTO_ROUNDS = 10_000  # `rounds: auto` stops here, however small the edge
 MOST_ROUNDS = 10**6
@@ -51,6 +51,15 @@ def edge_remark(lower: float, upper: float, rows: int) -> str:
     needed = rounds_needed(rows, lower)
     tiny = f", more than the {AUTO_ROUNDS:,} that `rounds: auto` plays" * (needed > AUTO_ROUNDS)
     return f"an edge of {lower:.4g} leaves no training error after {needed:,} rounds{tiny}"
+
+
+def edge_verdict(subject: str, lower: float, upper: float, rows: int) -> Verdict:
+    """Only the upper end can show that there is no edge."""
+    outcome = compare(lower, lower, upper)
+    if lower == 0:
+        outcome = "premise_failed" if upper <= CLOSED else "inconclusive"
+    note = edge_remark(lower, upper, rows)
+    return Verdict("certified edge of stumps", subject, lower, upper, outcome, note=note)
 
 
 def log_products(errors: Vector, gamma: float | None) -> Vector:

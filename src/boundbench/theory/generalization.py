@@ -1,9 +1,11 @@
 """Bounds on true error. Each holds for a whole class at once, with probability 1 − δ over rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boundbench.theory import vc
+from boundbench.theory.boosting import rounds_needed
+from boundbench.theory.search import least_size
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,21 @@ def realizable_bound(log_labelings_of_double: float, size: int, delta: float) ->
 def agnostic_excess(log_labelings: float, size: int, delta: float) -> float:
     """√(2 ln Γ(n)/n) + √(ln(1/δ)/2n), by Massart's lemma and McDiarmid's inequality."""
     return math.sqrt(2 * log_labelings / size) + math.sqrt(math.log(1 / delta) / (2 * size))
+
+
+def rows_needed(
+    concepts: Concepts, epsilon: float, delta: float, gamma: float | None = None
+) -> int | None:
+    """For a true error of ε with no training error. With an edge γ, n rows get T₀(n) rounds.
+
+    The bound rises a little wherever T₀ steps up, so a slightly smaller n may pass as well.
+    """
+
+    def bound(size: int) -> float:
+        rounds = rounds_needed(size, gamma) if gamma else concepts.rounds
+        return replace(concepts, rounds=rounds).realizable(size, delta)
+
+    return least_size(bound, epsilon)
 
 
 def error_interval(mistakes: int, rows: int, risk: float) -> tuple[float, float]:
