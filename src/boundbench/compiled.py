@@ -15,6 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload_method, register_jitable
 
 from boundbench.hashing import code_digest
@@ -40,8 +41,9 @@ class _Cache(FunctionCache):
         return FileLock(Path(self.cache_path, "kernels.lock"))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # Numba's own method would also load its whole compiler
         with self._lock():
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with self._lock():

@@ -20,8 +20,6 @@ from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
 from boundbench.problems.tight import tight_instance
 from boundbench.reference import certificates
-from boundbench.reference.certify import certify
-from boundbench.reference.radius import constraint_binds
 from boundbench.reference.reference import Reference
 from boundbench.study.convergence import ProblemSpec
 
@@ -57,6 +55,9 @@ def measure(
     name: str, spec: ProblemSpec, dataset: Dataset | None, seed: int, folder: Path
 ) -> Tables:
     """A problem with no reference is recorded as such, so that the others go on."""
+    from boundbench.reference.certify import certify  # sweeps import this module too
+    from boundbench.reference.radius import constraint_binds
+
     row = _describe(name, spec)
     started = time.perf_counter()
     try:

@@ -12,7 +12,6 @@ from boundbench.experiments.tables import Row
 from boundbench.hashing import derive_seed
 from boundbench.problems.problem import Problem
 from boundbench.reference import certificates
-from boundbench.reference.certify import certify
 from boundbench.reference.reference import Reference
 from boundbench.solvers.catalogue import SOLVERS
 from boundbench.solvers.run import Run, run_solver
@@ -45,6 +44,8 @@ class References:
     def at(self, rounds: int | None) -> tuple[Reference, float]:
         """The reference, and the value of a solver that never moves."""
         if rounds not in self.known:
+            from boundbench.reference.certify import certify  # most sweeps do without
+
             reference = certify(self.problem, rounds)
             path = self.folder / (f"rounds-{rounds}.npz" if rounds else f"{self.variant}.npz")
             self.rows.append(store(self.name, self.variant, reference, path))
