@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from learning.learning_samples import XOR, majority_sample
 from pydantic import ValidationError
+from sklearn.tree import DecisionTreeClassifier
 
 import boundbench as bb
 from boundbench.data.dataset import Dataset
@@ -99,6 +100,13 @@ def test_a_faulty_plugin_is_named_and_stops_nothing(registry, fit, message):
     assert verdict.alarming
     assert "broken" in verdict.note
     assert message in verdict.note
+
+
+def test_a_learner_that_refits_one_model_in_every_round_is_refused():
+    """Its vote would be the last tree alone, beside a recorded training error of 0."""
+    tree = DecisionTreeClassifier(max_depth=1)
+    with pytest.raises(bb.InputError, match="new model in each round"):
+        bb.boost(VOTES.X, VOTES.y, learner=lambda X, y, weights, rng: tree.fit(X, y, weights))
 
 
 @pytest.mark.parametrize(

@@ -100,12 +100,29 @@ class FunctionLearner:
 
     def __init__(self, fit: Fit, name: str, X: Matrix, y: Vector, rng: Generator) -> None:
         self._fit, self._name, self._X, self._y, self._rng = fit, name, _read_only(X), y, rng
+        self._rounds = 0
+        self._first: tuple[Hypothesis, Flags]
 
     def fit(self, weights: Vector, scaled: tuple[float, float] | None) -> tuple[Hypothesis, Flags]:
         with _blaming(self._name):
             rule = self._fit(self._X, self._y.copy(), weights.copy(), self._rng)
         hypothesis = partial(_answers, self._name, getattr(rule, "predict", rule))
-        return hypothesis, hypothesis(self._X) != self._y
+        fitted = hypothesis, hypothesis(self._X) != self._y
+        self._rounds += 1
+        if self._rounds == 1:
+            self._first = fitted
+        elif self._rounds.bit_count() == 1:  # in rounds 2, 4, 8, …, which costs next to nothing
+            self._check_first()
+        return fitted
+
+    def _check_first(self) -> None:
+        """If a later fit changes it, the finished vote is not the one whose errors were counted."""
+        hypothesis, wrong = self._first
+        if not np.array_equal(hypothesis(self._X) != self._y, wrong):
+            raise LearnerFault(
+                f"the first hypothesis of the learner {self._name} has changed its answers; "
+                "fit a new model in each round, and draw no random numbers when predicting"
+            )
 
 
 def _read_only(X: Matrix) -> Matrix:
