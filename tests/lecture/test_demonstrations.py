@@ -146,6 +146,16 @@ def test_an_intercept_can_make_rows_separable():
     assert bb.separable([[9], [11]], ["no", "yes"], intercept=True)
 
 
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("origin", [1.7e9, -1.7e12])
+def test_a_far_origin_does_not_hide_a_separator(store, origin):
+    times, y = origin + np.arange(1000.0), np.where(np.arange(1000) > 500, 1, -1)
+    answer = bb.separable(store(times[:, None]), y, intercept=True)
+    assert answer and min(y * (times * answer.witness[0] + answer.witness[1])) >= 1
+    y[0] = 1
+    assert not bb.separable(store(times[:, None]), y, intercept=True)
+
+
 def test_unsuitable_data_is_refused_before_any_solver_runs():
     spec = DemonstrationsSpec(separability={"data": "iris"})
     with pytest.raises(bb.InputError, match=r"demonstrations\.separability: iris: .*3 labels"):

@@ -9,7 +9,7 @@ from scipy import sparse
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Matrix, Vector, as_matrix, as_signs, with_intercept
 
-NEGLIGIBLE = 1e-9  # a margin, with each column's largest entry and each |w_j| at most 1
+NEGLIGIBLE = 1e-9  # a margin on the `scaled` rows, with each |w_j| at most 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,44 +36,51 @@ class Separability:
 
 def separable(X: Any, y: Any, *, intercept: bool = False, positive: Any = None) -> Separability:
     """With `intercept`, a column of ones is appended, and a separator's last entry is its bias."""
-    Z = signed_rows(X, y, intercept, positive)
-    scales = _scales(Z)
-    rows, w = np.empty(0, dtype=np.intp), np.zeros(Z.shape[1])
-    while (margins := Z @ w).min() <= 0:
+    signed = SignedRows(X, y, intercept, positive)
+    Z = signed.scaled
+    rows, direction = np.empty(0, dtype=np.intp), np.zeros(Z.shape[1])
+    while (margins := Z @ direction).min() <= 0:
         # A few rows decide the answer, so the linear program sees only the worst so far.
         margins[rows] = np.inf
         worst = np.argsort(margins, kind="stable")[: 200 + len(rows) // 2]
         known, rows = len(rows), np.union1d(rows, worst)
-        direction, margin, shares = _widest(sparse.csr_array(Z[rows]) / scales)
-        w = direction / scales
+        direction, margin, shares = _widest(Z[rows])
         if margin <= NEGLIGIBLE or len(rows) == known:
             weights = np.zeros(Z.shape[0])
             weights[rows] = shares
-            return Separability(False, weights, witnessed(Z, False, weights))
-    w *= (1 + 1e-6) / margins.min()  # room for rounding
-    return Separability(True, w, witnessed(Z, True, w))
+            return Separability(False, weights, signed.witnessed(False, weights))
+    w = signed.unscale @ (direction * (1 + 1e-6) / margins.min())  # with room for rounding
+    if signed.witnessed(True, w) < 1:  # a large bias rounds by more
+        w *= 2
+    return Separability(True, w, signed.witnessed(True, w))
 
 
-def signed_rows(X: Any, y: Any, intercept: bool, positive: Any) -> Matrix:
-    X = as_matrix(X)
-    signs, _ = as_signs(y, X.shape[0], positive)
-    return sparse.diags_array(signs) @ (with_intercept(X) if intercept else X)
+class SignedRows:
+    """The rows y·x, as `given`, and `scaled` so that no column's unit or origin hides a margin."""
+
+    def __init__(self, X: Any, y: Any, intercept: bool, positive: Any) -> None:
+        X = as_matrix(X)
+        signs, _ = as_signs(y, X.shape[0], positive)
+        self.given = sparse.diags_array(signs) @ (with_intercept(X) if intercept else X)
+        shift = sparse.eye_array(self.given.shape[1], format="lil")
+        if intercept:  # it can move each column until it reaches 0, which keeps X as sparse
+            shift[-1, :-1] = -np.clip(0, _dense(X.min(axis=0)), _dense(X.max(axis=0)))
+        shifted = self.given @ shift.tocsr()
+        largest = _dense(abs(shifted).max(axis=0))
+        shrink = sparse.diags_array(1 / np.where(largest > 0, largest, 1.0))
+        self.scaled, self.unscale = shifted @ shrink, shift @ shrink
+
+    def witnessed(self, separable: bool, witness: Vector) -> float:
+        """A separator's least margin; or, from row weights, a bound on the widest scaled margin."""
+        if separable:
+            return float(np.min(self.given @ witness))
+        weights = np.abs(witness)
+        left = np.abs(weights @ self.scaled).sum()
+        return float(left / weights.sum()) if weights.any() else np.inf
 
 
-def witnessed(Z: Matrix, separable: bool, witness: Vector) -> float:
-    """A separator's least margin; or, from row weights, a bound on the widest scaled margin."""
-    if separable:
-        return float(np.min(Z @ witness))
-    weights = np.abs(witness)
-    return (
-        float(np.abs(weights @ Z / _scales(Z)).sum() / weights.sum()) if weights.any() else np.inf
-    )
-
-
-def _scales(Z: Matrix) -> Vector:
-    largest = abs(Z).max(axis=0)
-    largest = largest.toarray() if sparse.issparse(largest) else largest
-    return np.where(largest > 0, largest, 1.0)
+def _dense(vector: Any) -> Vector:
+    return vector.toarray() if sparse.issparse(vector) else vector
 
 
 def _widest(Z: Matrix) -> tuple[Vector, float, Vector]:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from boundbench.api.separable import NEGLIGIBLE, signed_rows, witnessed
+from boundbench.api.separable import NEGLIGIBLE, SignedRows
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
 from boundbench.results.judge_convergence import grouped
@@ -30,11 +30,12 @@ def recheck(tables: Tables, dataset_of: Callable[[str], Dataset]) -> list[str]:
     complaints = []
     for row in tables.get("separability", []):
         data = dataset_of(row["data"])
-        Z = signed_rows(data.X, data.y, row["intercept"], data.positive)
+        signed = SignedRows(data.X, data.y, row["intercept"], data.positive)
         entries = [e for e in tables.get("separability_witness", []) if e["data"] == row["data"]]
         weights = {entry["index"]: entry["weight"] for entry in entries}
-        witness = np.array([weights.pop(i, 0.0) for i in range(Z.shape[row["separable"]])])
-        shown = witnessed(Z, row["separable"], witness)
+        size = signed.given.shape[1 if row["separable"] else 0]
+        witness = np.array([weights.pop(i, 0.0) for i in range(size)])
+        shown = signed.witnessed(row["separable"], witness)
         if weights or not math.isclose(shown, row["measured"], rel_tol=1e-6, abs_tol=1e-12):
             complaints.append(
                 f"separability_witness.csv: the witness of {row['data']} gives {shown:.6g}, "
