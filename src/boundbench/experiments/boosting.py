@@ -67,11 +67,11 @@ def measure(name: str, spec: BoostingSpec, dataset: Dataset | None, seed: int) -
             row["failure"] = raised or str(fault)
             return None
         seconds = time.perf_counter() - started
-        row |= _summary(model, y, y_test if tested else None) | {
-            "test_error": rounds[-1]["test_error"]
-        }
+        row |= _summary(model, y, y_test if tested else None)
+        row["test_error"] = rounds[-1]["test_error"]
         found = {"boosting": rounds, "margins": [] if power != 1 else _margins(model)}
-        for table, rows in (found | (_proof(spec.data, model.edge) if model.edge else {})).items():
+        found |= _proof(spec.data, model.edge) if model.edge else {}
+        for table, rows in found.items():
             tables[table] += [{"experiment": experiment, **row} for row in rows]
         tables["timings"].append({"stage": "boosting", "subject": experiment, "seconds": seconds})
         return model

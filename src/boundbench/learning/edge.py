@@ -62,13 +62,13 @@ def certify_edge(X: Matrix, y: Vector, learner: StumpLearner, effort: float = 1.
         splits = sorted({stump[:2] for stump in stumps if stump.threshold > -np.inf})
         levels, rises = _step_functions(X, splits)
         # Rows that these stumps cannot tell apart are one row of the program, and share its weight.
-        _, first, group = np.unique(_fingerprints(levels, y), True, True)
+        prints = _fingerprints(levels, y)
+        _, first, group = np.unique(prints, return_index=True, return_inverse=True)
         hardest = first[np.argsort(margins[first], kind="stable")[:NEW_ROWS]]
         kept = first[np.union1d(group[rows], group[hardest])]
         programs += 1
-        budget -= (
-            1e7 + len(splits) ** 3 + 5e3 * levels[kept].nnz + (4 * SCOUTING + len(splits)) * X.size
-        )
+        budget -= 1e7 + len(splits) ** 3 + 5e3 * levels[kept].nnz  # the program
+        budget -= (4 * SCOUTING + len(splits)) * X.size  # the scouting
         vote, duals = _solve(splits, levels[kept], rises, y[kept])
         if not duals.sum() > 0:
             break

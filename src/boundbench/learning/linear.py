@@ -37,9 +37,8 @@ def fit_halfspace(
     spread = np.sqrt((centred * centred).mean(axis=0))
     stretch = 1 / np.where(spread > 0, spread, np.inf)
     rows = with_intercept((centred * stretch).tocsr() if is_sparse(X) else centred * stretch)
-    objective = MeanLoss(
-        scale(Dataset(rows, y), ["unit_rows"], True).X, y, LOSSES["hinge"], weights
-    )
+    rows = scale(Dataset(rows, y), ["unit_rows"], in_place=True).X
+    objective = MeanLoss(rows, y, LOSSES["hinge"], weights)
     problem = Problem(objective, NoPenalty(), Ball(errors.positive("radius", radius)))
     run = run_solver(
         problem, SOLVERS["sgd"], errors.count("steps", steps), int(rng.integers(2**63))

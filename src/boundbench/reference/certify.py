@@ -17,13 +17,8 @@ def certify(problem: Problem, rounds: int | None = None) -> Reference:
     problem = problem.played(rounds)
     if isinstance(problem.objective, MeanLoss):
         best = search(problem)
-        lower, upper, point, dual, method = (
-            best.lower,
-            best.upper,
-            best.point,
-            best.dual,
-            best.method,
-        )
+        lower, upper = best.lower, best.upper
+        point, dual, method = best.point, best.dual, best.method
     else:
         from boundbench.reference.functions import certify_function
 

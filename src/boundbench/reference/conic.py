@@ -10,12 +10,12 @@ from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
 from boundbench.reference.best import Iterate
 from boundbench.reference.bracket import data_of
-from boundbench.reference.hessians import column_squares
+from boundbench.reference.scales import column_squares, target_size
 
 _SETTINGS = {"tol_gap_abs": 1e-13, "tol_gap_rel": 1e-13, "tol_feas": 1e-13, "max_threads": 1}
 
 
-def whole(problem: Problem) -> Iterator[Iterate]:
+def solve_whole(problem: Problem) -> Iterator[Iterate]:
     """The slopes are the multipliers of the constraint z = X·w."""
     import cvxpy as cp
 
@@ -49,12 +49,6 @@ def quadratic_step(problem: Problem, w: Vector, gradient: Vector, root: Any) -> 
         return gradient @ step + unit / 2 * cp.sum_squares(root / np.sqrt(unit) @ step), []
 
     return _minimise(problem, fit, w, unit)
-
-
-def target_size(problem: Problem) -> float:
-    """How large predictions must be; on a simplex they may have no choice."""
-    data = data_of(problem)
-    return float(data.weights @ (np.abs(data.y) + np.abs(data.X @ problem.start))) or 1.0
 
 
 def _minimise(

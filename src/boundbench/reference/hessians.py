@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from boundbench.compiled import kernel
 from boundbench.problems.inputs import Vector, is_sparse
 from boundbench.problems.mean_loss import MeanLoss
+from boundbench.reference.scales import column_squares
 
 _DAMPING = 1e-13  # of the diagonal: above the Gram matrix's rounding error
 _RANK = 1e-13  # smaller singular values count as 0
@@ -26,9 +26,8 @@ class Gram:
         self.matrix = _curved(data, curvature).gram
         diagonal = self.matrix.diagonal()
         self.damping = _DAMPING * diagonal
-        if (
-            not diagonal.all()
-        ):  # no curved row has this feature, which would leave its step unbounded
+        # A feature that no curved row has would get an unbounded step.
+        if not diagonal.all():
             usual = column_squares(data) * (data.weights @ curvature)
             self.damping[diagonal == 0] = usual[diagonal == 0]
         self.root = lru_cache(1)(self._root)
@@ -92,24 +91,9 @@ class Implicit:
         return scales * cg(operator, scales * b, rtol=max(tolerance, 1e-3), maxiter=_PRODUCTS)[0]
 
 
-def column_squares(data: MeanLoss) -> Vector:
-    """The weighted mean square of each feature."""
-    return _column_squares(data.rows, data.dimension, data.weights)
-
-
 def _curved(data: MeanLoss, curvature: Vector) -> MeanLoss:
     """The rows weighted by curvature; only those that have some, if they are few."""
     kept = np.flatnonzero(curvature) if 0 < np.count_nonzero(curvature) < data.size / 2 else None
     if kept is None:
         return MeanLoss(data.X, data.y, data.loss, data.weights * curvature)
     return MeanLoss(data.X[kept], data.y[kept], data.loss, data.weights[kept] * curvature[kept])
-
-
-@kernel
-def _column_squares(rows: Any, width: int, weights: Vector) -> Vector:
-    squares = np.zeros(width)
-    for row in range(weights.size):
-        start, length = rows.span(row)
-        for offset in range(length):
-            squares[rows.column(start, offset)] += weights[row] * rows.values[start + offset] ** 2
-    return squares

@@ -11,16 +11,16 @@ import numpy as np
 from boundbench.problems.problem import Problem
 from boundbench.reference.best import Iterate
 from boundbench.reference.bracket import data_of
-from boundbench.reference.newton import STEPS, Model
+from boundbench.reference.newton import STEPS, QuadraticModel
 
 _SIDES = np.array([[1.0], [-1.0]])
 _REFINE_BELOW = 1e-6  # the gap from which the Hessian is too uneven to trust a single solve
 
 
-def interior_point(problem: Problem, kind: Any) -> Iterator[Iterate]:
+def interior_point(problem: Problem, hessian_kind: Any) -> Iterator[Iterate]:
     """z − y is split into two `parts`, above and below the kink. The slope has `room` to rise and
     to fall. At the optimum the product of each part and its room is 0."""
-    data, model = data_of(problem), Model(problem, kind)
+    data, model = data_of(problem), QuadraticModel(problem, hessian_kind)
     least, greatest = data.loss.slope_range(data.y)
     w = problem.start
     residuals = data.X @ w - data.y

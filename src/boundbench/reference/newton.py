@@ -18,17 +18,17 @@ _LENGTHS = (*0.5 ** np.arange(40), 0.0)
 _POLISH = 3  # steps taken after the value has stopped falling; they still sharpen the dual
 
 
-class Model:
+class QuadraticModel:
     """The loss to second order, with a Hessian of the given kind."""
 
-    def __init__(self, problem: Problem, kind: Any) -> None:
-        self.problem, self.kind, self.data = problem, kind, data_of(problem)
+    def __init__(self, problem: Problem, hessian_kind: Any) -> None:
+        self.problem, self.hessian_kind, self.data = problem, hessian_kind, data_of(problem)
         self.ridge = Ridge(problem) if is_radial(problem) else None
         self.curvature: Any = None
 
     def bend(self, curvature: Vector) -> None:
         if not np.array_equal(curvature, self.curvature):
-            self.curvature, self.hessian = curvature, self.kind(self.data, curvature)
+            self.curvature, self.hessian = curvature, self.hessian_kind(self.data, curvature)
 
     def step(self, w: Vector, slopes: Vector, tolerance: float) -> Vector:
         """From w, where the rows have these slopes, to the model's optimum."""
@@ -46,10 +46,10 @@ class Model:
 
 
 def newton(
-    problem: Problem, kind: Any, loss: Any = None, start: Vector | None = None
+    problem: Problem, hessian_kind: Any, loss: Any = None, start: Vector | None = None
 ) -> Iterator[Iterate]:
     """For a smooth loss: the problem's own, or `loss` in its place."""
-    data, model = data_of(problem), Model(problem, kind)
+    data, model = data_of(problem), QuadraticModel(problem, hessian_kind)
     X, y, loss = data.X, data.y, loss or data.loss
 
     def value_at(w: Vector, z: Vector) -> float:

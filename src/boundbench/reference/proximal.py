@@ -8,7 +8,7 @@ from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
 from boundbench.reference.best import Iterate
 from boundbench.reference.bracket import data_of
-from boundbench.reference.conic import target_size
+from boundbench.reference.scales import target_size
 
 _STAGE = 100  # steps between two iterates
 _BUDGET = 5 * 10**9  # steps × stored numbers

@@ -13,10 +13,10 @@ from boundbench.problems.problem import Problem
 from boundbench.reference import reductions
 from boundbench.reference.best import SETTLED
 from boundbench.reference.bracket import bracket, data_of
-from boundbench.reference.conic import target_size
-from boundbench.reference.hessians import Gram, Implicit, Orthogonal, column_squares
+from boundbench.reference.hessians import Gram, Implicit, Orthogonal
 from boundbench.reference.newton import newton
 from boundbench.reference.reference import Reference
+from boundbench.reference.scales import column_squares, target_size
 from boundbench.reference.search import FEW_COLUMNS, MOST_COLUMNS, search
 
 _EVERYWHERE = Ball(1e70)

@@ -12,11 +12,12 @@ from boundbench.reference import conic, reductions
 from boundbench.reference.best import SETTLED, Best, Iterate
 from boundbench.reference.bracket import data_of
 from boundbench.reference.coordinates import coordinate_descent
-from boundbench.reference.hessians import Gram, Implicit, Orthogonal, column_squares
+from boundbench.reference.hessians import Gram, Implicit, Orthogonal
 from boundbench.reference.interior import interior_point
 from boundbench.reference.newton import newton
 from boundbench.reference.proximal import proximal_gradient
 from boundbench.reference.ridge import is_radial
+from boundbench.reference.scales import column_squares
 from boundbench.reference.working_set import band_size, rows_near_kink
 
 Methods = Iterator[tuple[str, Iterator[Iterate]]]
@@ -110,14 +111,14 @@ def _direct(best: Best) -> Methods:
     modest = affordable and data.X.size + 10 * data.size <= _MOST_CONIC_NUMBERS
     conic_first = modest and kinked and not radial  # each Newton step would call it
     if conic_first:
-        yield "CVXPY", conic.whole(problem)
+        yield "CVXPY", conic.solve_whole(problem)
     if radial or data.dimension <= _MOST_CONIC_COLUMNS:
         name, method = ("interior point", interior_point) if kinked else ("Newton", newton)
         yield name, method(problem, Gram)
         if affordable and not conic_first:
             yield f"{name} on a QR factor", method(problem, Orthogonal)
     if modest and not conic_first:
-        yield "CVXPY", conic.whole(problem)
+        yield "CVXPY", conic.solve_whole(problem)
 
 
 _search_few_columns = partial(_first_to_settle, _few_columns)

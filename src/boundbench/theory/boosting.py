@@ -86,6 +86,8 @@ def error_bounds(history: History, gamma: float | None) -> Vector:
 def margin_bound(errors: Vector, gamma: float | None, theta: float) -> float:
     """The share of rows whose margin may be θ or less (Schapire, Freund, Bartlett, Lee 1998)."""
     errors = _voting(errors) if gamma is None else np.full(len(errors), 0.5 - gamma)
+    if theta >= 1:
+        return 1.0
     with np.errstate(divide="ignore"):
         logs = (1 - theta) * np.log(2 * errors) + (1 + theta) * np.log(2 - 2 * errors)
     return math.exp(min(0.0, logs.sum() / 2))
