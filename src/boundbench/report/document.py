@@ -6,7 +6,7 @@ from this package and never from a table.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import LiteralString, TypeAlias
 
 from boundbench.report.charts import Chart
 
@@ -37,6 +37,11 @@ class Ref:
 
 # A sequence holds more text, joined with no space between. Numbers are rounded for reading.
 Text: TypeAlias = str | float | Math | Strong | Code | Ref | Sequence[object] | None
+
+
+def prose(text: LiteralString) -> Text:
+    """What stands between two $ signs is typeset, so the text must never come from a table."""
+    return [Math(part) if at % 2 else part for at, part in enumerate(text.split("$"))]
 
 
 class Paragraph:

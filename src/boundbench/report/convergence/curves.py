@@ -28,7 +28,7 @@ class Curve:
 
     @property
     def name(self) -> str:
-        return f"{self['solver']} ({self['params']})" if self["params"] else self["solver"]
+        return solver_name(self.horizons[0][0])
 
     @property
     def label(self) -> str:
@@ -75,6 +75,10 @@ class Curve:
         return Series(
             label, x or self.steps, self.mean("bound"), "bound", self["solver"], legend="bound"
         )
+
+
+def solver_name(row: Row) -> str:
+    return f"{row['solver']} ({row['params']})" if row["params"] else row["solver"]
 
 
 def is_number(cell: float | None) -> bool:

@@ -19,6 +19,7 @@ from boundbench.report.document import (
     Text,
     fold_long,
     fold_rest,
+    prose,
 )
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, joined, number
@@ -37,23 +38,20 @@ def section(evidence: Evidence) -> Section:
 
 
 _SCALES = Paragraph(
-    ["A step of ", Math("c"), " times the theorem's is judged against the theorem for that step. "],
-    [
-        "For ",
-        Math("D G \\/ sqrt(T)"),
-        " this multiplies the bound by ",
-        Math("(c + 1 \\/ c) \\/ 2"),
-    ],
-    ", which is least at ",
-    Math("c = 1"),
-    "; the step that is best on given data may lie elsewhere.",
+    prose(
+        "A step of $c$ times the theorem's is judged against the theorem for that step. For "
+        "$D G \\/ sqrt(T)$ this multiplies the bound by $(c + 1 \\/ c) \\/ 2$, which is least at "
+        "$c = 1$; the step that is best on given data may lie elsewhere."
+    )
 )
 
 
 def _finding(rates: list[Row]) -> Paragraph:
     text: list[Text] = [
-        ["The rate is the slope of the gap against ", Math("T"), " on logarithmic axes, so "],
-        [Math("1 \\/ sqrt(T)"), " has a slope of −0.5. "],
+        prose(
+            "The rate is the slope of the gap against $T$ on logarithmic axes, so $1 \\/ sqrt(T)$ "
+            "has a slope of −0.5. "
+        )
     ]
     fitted = grouped((row for row in rates if is_number(row["slope"])), "solver")
     if fitted:

@@ -17,6 +17,7 @@ from boundbench.report.document import (
     Table,
     Text,
     fold_long,
+    prose,
 )
 from boundbench.report.rows import column, where
 from boundbench.report.words import joined, number, percent
@@ -38,20 +39,15 @@ def section(evidence: Evidence) -> Section:
 
 
 def _introduction(problems: list[Row]) -> Paragraph:
-    text: list[Text] = ["Each problem minimises a convex ", Math("f"), " over a convex set. "]
-    if any(row["loss"] for row in problems):
-        text += [
-            ["With data, ", Math("f"), " is the mean over the rows ", Math("(x, y)")],
-            [" of a loss at ", Math("z = x dot w"), ", plus any penalty. "],
-        ]
+    with_data = prose(
+        "With data, $f$ is the mean over the rows $(x, y)$ of a loss at $z = x dot w$, plus any "
+        "penalty. "
+    )
     return Paragraph(
-        text,
-        ["The optimum ", Math("f^*"), " is bracketed between the value at a feasible point and a "],
-        [
-            "dual bound (",
-            Ref("problems"),
-            "), so no solver is taken at its word. A gap is measured ",
-        ],
+        prose("Each problem minimises a convex $f$ over a convex set. "),
+        with_data if any(row["loss"] for row in problems) else None,
+        prose("The optimum $f^*$ is bracketed between the value at a feasible point and a dual "),
+        ["bound (", Ref("problems"), "), so no solver is taken at its word. A gap is measured "],
         "from the bracket's lower end, and never flatters a run.",
     )
 
@@ -122,15 +118,11 @@ def _problems(problems: list[Row], optima: dict[str, Row]) -> Block:
             ]
         )
     columns: list[Text] = ["Problem", "Data", "Objective", "Set", Math("f^*"), "Width"]
-    caption: Text = [
-        [
-            "Problems and their certified optima. ",
-            Math("f^*"),
-            " is the lower end of a bracket of ",
-        ],
-        "the given width. “Active” says whether the constraint binds there. The error is that of "
-        "the optimum: the share misclassified, or the mean squared error (training / test).",
-    ]
+    caption = prose(
+        "Problems and their certified optima. $f^*$ is the lower end of a bracket of the given "
+        "width. “Active” says whether the constraint binds there. The error is that of the "
+        "optimum: the share misclassified, or the mean squared error (training / test)."
+    )
     table = Table(caption, [*columns, "Active", "Error"], rows, key="problems")
     return fold_long("The problems", table)
 

@@ -18,6 +18,7 @@ from boundbench.report.document import (
     Theorem,
     fold_long,
     fold_rest,
+    prose,
 )
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, joined, listed, number, span
@@ -26,17 +27,10 @@ LEAST_SHARE = -0.25  # that a figure makes room for
 
 PROOF = Theorem(
     "The proof, link by link",
-    [
-        ["At step ", Math("t"), " the solver is at ", Math("w_t"), " and meets the loss "],
-        [
-            Math("f_t"),
-            ", with subgradient ",
-            Math("g_t"),
-            "; with full gradients ",
-            Math("f_t = f"),
-        ],
-        [". For an optimum ", Math("w^*"), " at distance ", Math("r"), " from the start,"],
-    ],
+    prose(
+        "At step $t$ the solver is at $w_t$ and meets the loss $f_t$, with subgradient $g_t$; with "
+        "full gradients $f_t = f$. For an optimum $w^*$ at distance $r$ from the start,"
+    ),
     Math(
         r"""f(hat(w)) - f^* &<= 1/T sum_t (f_t (w_t) - f_t (w^*)) && quad "averaging" \
         &<= 1/T sum_t g_t dot (w_t - w^*) && quad "linearisation" \

@@ -5,6 +5,7 @@ import re
 
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import CLASSICS
+from boundbench.report.convergence.curves import solver_name
 from boundbench.report.document import (
     Block,
     Code,
@@ -14,6 +15,7 @@ from boundbench.report.document import (
     Text,
     Theorem,
     fold_rest,
+    prose,
 )
 from boundbench.report.rows import grouped
 from boundbench.report.words import joined
@@ -25,45 +27,30 @@ ORACLES = {
     "stream": "In each round the solver plays a point, pays a convex loss, and only then sees its "
     "subgradient",
 }
+_CONSTANTS = prose(
+    "The feasible set has diameter $D$, every gradient that a solver can see has norm at most $G$, "
+    "and $eta$ is the size of a projected step. "
+)
+_ONLINE = (
+    "Rows are played in order, cycling. Regret is the loss paid beyond that of the best fixed "
+    "point on the same rounds, which is certified at each horizon. It can be negative."
+)
+_OFFLINE = prose(
+    "The start is within $R$ of an optimum; $L$ is the smoothness and $mu$ the strong convexity, "
+    "where the objective has them. A step may depend on the horizon $T$, so each horizon is a run "
+    "of its own."
+)
 
 
 def guarantees(sweeps: list[Row], online: bool, word: str) -> list[Block]:
     solvers = [rows[0] for rows in grouped(sweeps, "solver").values()]
     solvers.sort(key=lambda row: (not row["plugin"], row["solver"] not in CLASSICS))
     theorems = [_theorem(row) for row in solvers if row["claim"]]
-    blocks = [_notation(online), *fold_rest(f"More guarantees of {word}", theorems, 4)]
+    notation = Paragraph(_CONSTANTS, _ONLINE if online else _OFFLINE)
+    blocks = [notation, *fold_rest(f"More guarantees of {word}", theorems, 4)]
     if unclaimed := [Code(row["solver"]) for row in solvers if not row["claim"]]:
         blocks.append(Paragraph("No bound is claimed for ", joined(unclaimed, 12), "."))
     return blocks
-
-
-def _notation(online: bool) -> Paragraph:
-    return Paragraph(
-        [
-            "The feasible set has diameter ",
-            Math("D"),
-            ", every gradient that a solver can see has ",
-        ],
-        ["norm at most ", Math("G"), ", and ", Math("eta"), " is the size of a projected step. "],
-        "Rows are played in order, cycling. Regret is the loss paid beyond that of the best fixed "
-        "point on the same rounds, which is certified at each horizon. It can be negative."
-        if online
-        else [
-            [
-                "The start is within ",
-                Math("R"),
-                " of an optimum; ",
-                Math("L"),
-                " is the smoothness ",
-            ],
-            [
-                "and ",
-                Math("mu"),
-                " the strong convexity, where the objective has them. A step may ",
-            ],
-            ["depend on the horizon ", Math("T"), ", so each horizon is a run of its own."],
-        ],
-    )
 
 
 def _theorem(sweep: Row) -> Block:
@@ -99,26 +86,21 @@ def constants(sweeps: list[Row]) -> Table:
     rows = [
         [
             row["problem"],
-            _solver(row),
+            solver_name(row),
             *(_proved(row, key) for key in keys),
             row["informative_from"],
         ]
         for row in ran
     ]
-    caption: Text = [
-        ["Proved constants. From the horizon ", Math("T^*"), " on, the bound is below the gap at "],
-        "the start.",
-    ]
+    caption = prose(
+        "Proved constants. From the horizon $T^*$ on, the bound is below the gap at the start."
+    )
     return Table(caption, ["Problem", "Solver", *map(Math, [*keys, "T^*"])], rows)
 
 
 def _proved(sweep: Row, key: str) -> float | None:
     """No smoothness and no strong convexity are stored as ∞ and 0."""
     return None if (key, sweep[key]) in (("L", math.inf), ("mu", 0)) else sweep[key]
-
-
-def _solver(sweep: Row) -> str:
-    return f"{sweep['solver']} ({sweep['params']})" if sweep["params"] else sweep["solver"]
 
 
 def _mentions(solver: str, constant: str) -> bool:

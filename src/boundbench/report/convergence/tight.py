@@ -17,6 +17,7 @@ from boundbench.report.document import (
     Theorem,
     fold_long,
     fold_rest,
+    prose,
 )
 from boundbench.report.words import joined, listed, number, percent
 
@@ -27,16 +28,7 @@ def section(evidence: Evidence) -> Section:
     if not claimed:
         return Section(title, [])
     controlled = any(curve["control"] for curve in claimed)
-    blocks: list[Block] = [
-        Paragraph(
-            "A loose bound would let a wrong solver pass on ordinary data. These instances ",
-            ["live on an interval, with ", Math("D = G = 1"), ", and come close to attaining "],
-            [Math("D G \\/ sqrt(T)"), ": a kink beside the wall for full gradients, an adversary "],
-            "for online solvers, and a small drift hidden in noise for sampled gradients.",
-            " A control runs a wrong step and is judged against the right step's bound, so it must "
-            "be refuted." * controlled,
-        )
-    ]
+    blocks: list[Block] = [Paragraph(_INSTANCES, _CONTROLS * controlled)]
     if any(row["linear"] for row in evidence.sweeps if row["problem"] in evidence.tight):
         blocks.append(_LINEARISED)
     right = [
@@ -52,18 +44,22 @@ def section(evidence: Evidence) -> Section:
     return Section(title + " and controls" * controlled, blocks)
 
 
+_INSTANCES = prose(
+    "A loose bound would let a wrong solver pass on ordinary data. These instances live on an "
+    "interval, with $D = G = 1$, and come close to attaining $D G \\/ sqrt(T)$: a kink beside the "
+    "wall for full gradients, an adversary for online solvers, and a small drift hidden in noise "
+    "for sampled gradients."
+)
+_CONTROLS = (
+    " A control runs a wrong step and is judged against the right step's bound, so it must be "
+    "refuted."
+)
 _LINEARISED = Theorem(
     "Linearised regret",
-    [
-        [
-            "For any gradients ",
-            Math("g_t"),
-            " of norm at most ",
-            Math("G"),
-            ", projected steps of ",
-        ],
-        ["size ", Math("eta = D / (G sqrt(T))"), " give, on every single run,"],
-    ],
+    prose(
+        "For any gradients $g_t$ of norm at most $G$, projected steps of size "
+        "$eta = D / (G sqrt(T))$ give, on every single run,"
+    ),
     Math("max_u 1/T sum_(t=1)^T g_t dot (w_t - u) <= (D G) / sqrt(T) ."),
     "This needs no optimum and no statistics, so it also catches a wrong step in a random solver.",
 )

@@ -2,7 +2,7 @@
 
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Ref, Table, Text
+from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Ref, Table, Text, prose
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import span
 
@@ -17,9 +17,11 @@ def convexity(rows: list[Row]) -> list[Block]:
     convex = set(column(where(rows, convex=True), "function"))
     return [
         Paragraph(
-            "A convex function lies below its chords and above its tangents, ",
-            Math("f(y) >= f(x) + nabla f(x) dot (y - x)"),
-            ", and its Hessian has no negative eigenvalue. A search for points that break each "
+            prose(
+                "A convex function lies below its chords and above its tangents, "
+                "$f(y) >= f(x) + nabla f(x) dot (y - x)$, and its Hessian has no negative "
+                "eigenvalue. A search for points that break each "
+            ),
             f"condition found some for {len(caught - convex)} of the "
             f"{len(functions) - len(convex)} functions that are not convex, which serve as "
             f"controls, and for {len(caught & convex) or 'none'} of the {len(convex)} that are (",
@@ -54,9 +56,8 @@ def log_sum_exp(rows: list[Row]) -> list[Block]:
         ]
     return [
         Paragraph(
-            "The claim is ",
-            Math("max_i x_i <= ln sum_i e^(x_i) <= max_i x_i + ln d"),
-            ". Over all points tried, the excess over the maximum ran from ",
+            prose("The claim is $max_i x_i <= ln sum_i e^(x_i) <= max_i x_i + ln d$. "),
+            "Over all points tried, the excess over the maximum ran from ",
             span(row[end] / row["bound"] for row in rows for end in ("least", "most")),
             " times ln d. Equal coordinates attain the upper end, and far-spread ones approach "
             "the lower (",
@@ -82,12 +83,8 @@ def sparsity(rows: list[Row]) -> list[Block]:
     features = rows[0]["features"]
     return [
         Paragraph(
-            "With ",
-            Code(rows[0]["loss"]),
-            " loss on ",
-            Code(rows[0]["data"]),
-            ", the optimum under ",
-            Math("lambda norm(w)_1"),
+            ["With ", Code(rows[0]["loss"]), " loss on ", Code(rows[0]["data"])],
+            prose(", the optimum under $lambda norm(w)_1$"),
             f" keeps at most {span(column(l1, 'nonzeros'))} of {features:,} weights as λ varies, "
             "and that under ",
             Math("lambda norm(w)_2"),
@@ -112,14 +109,12 @@ def sparsity(rows: list[Row]) -> list[Block]:
 def linear_system(rows: list[Row]) -> list[Block]:
     return [
         Paragraph(
-            "For symmetric positive definite A, the gradient of ",
-            Math("1/2 x^top A x - b dot x"),
-            " is ",
-            Math("A x - b"),
-            ", so an interior optimum solves the system. A point within ε of that optimum's "
-            "value has a residual of at most ",
-            Math("sqrt(2 L epsilon)"),
-            ". On the boundary the premise fails, and nothing is promised (",
+            prose(
+                "For symmetric positive definite $A$, the gradient of $1/2 x^top A x - b dot x$ is "
+                "$A x - b$, so an interior optimum solves the system. A point within $epsilon$ of "
+                "that optimum's value has a residual of at most $sqrt(2 L epsilon)$. On the "
+                "boundary the premise fails, and nothing is promised ("
+            ),
             Ref("demonstration-linear-system"),
             ").",
         ),
@@ -153,12 +148,12 @@ def separability(rows: list[Row]) -> list[Block]:
 
     return [
         Paragraph(
-            "Rows are separable with margin 1 if some w has ",
-            Math("y_i (x_i dot w) >= 1"),
-            " on all of them, which is when the hinge loss can reach 0. Such a w is the witness "
-            "for yes. The witness for no is a weighted mean of the ",
-            Math("y_i x_i"),
-            " that cancels, as no w has a positive product with that (",
+            prose(
+                "Rows are separable with margin 1 if some $w$ has $y_i (x_i dot w) >= 1$ on all of "
+                "them, which is when the hinge loss can reach 0. Such a $w$ is the witness for "
+                "yes. The witness for no is a weighted mean of the $y_i x_i$ that cancels, as no "
+                "$w$ has a positive product with that ("
+            ),
             Ref("demonstration-separability"),
             ").",
         ),

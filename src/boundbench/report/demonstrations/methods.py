@@ -4,7 +4,7 @@ import math
 
 from boundbench.experiments.tables import Row
 from boundbench.report.charts import Axis, Chart, Kind, Series
-from boundbench.report.document import Block, Figure, Math, Paragraph, Ref
+from boundbench.report.document import Block, Figure, Math, Paragraph, Ref, prose
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, number, percent
 
@@ -36,12 +36,10 @@ def ellipsoid(rows: list[Row]) -> list[Block]:
     accuracy = Axis("accuracy ε (gap / D·G)", log=True)
     return [
         Paragraph(
-            "For a gap of ",
-            Math("epsilon D G"),
-            ", GD is guaranteed to need at most ",
-            Math("1 \\/ epsilon^2"),
-            " steps in any dimension, and the ellipsoid method about ",
-            Math("2 d^2 ln(1 \\/ epsilon)"),
+            prose(
+                "For a gap of $epsilon D G$, GD is guaranteed to need at most $1 \\/ epsilon^2$ "
+                "steps in any dimension, and the ellipsoid method about $2 d^2 ln(1 \\/ epsilon)$"
+            ),
             f". At d = {most} the ellipsoid method's guarantee is the better one below ε = ",
             even[most],
             ". Measured on least absolute deviations in the unit ball, it took fewer steps in "

@@ -13,8 +13,8 @@ from boundbench.report.document import (
     Table,
     Text,
     Theorem,
+    prose,
 )
-from boundbench.report.learning.prose import prose
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted, number, percent
 from boundbench.theory.boosting import edge_remark

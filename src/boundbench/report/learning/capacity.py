@@ -2,8 +2,17 @@
 
 from boundbench.experiments.tables import Row, Tables
 from boundbench.report.charts import Axis, Chart, Series
-from boundbench.report.document import Block, Code, Figure, Math, Paragraph, Section, Table, Theorem
-from boundbench.report.learning.prose import prose
+from boundbench.report.document import (
+    Block,
+    Code,
+    Figure,
+    Math,
+    Paragraph,
+    Section,
+    Table,
+    Theorem,
+    prose,
+)
 from boundbench.report.rows import column, grouped, where
 from boundbench.report.words import counted
 from boundbench.results.judge_learning import class_name, shattered

@@ -15,8 +15,8 @@ from boundbench.report.document import (
     Table,
     Text,
     Theorem,
+    prose,
 )
-from boundbench.report.learning.prose import prose
 from boundbench.report.rows import column, grouped
 from boundbench.report.words import counted, number, percent, span
 
