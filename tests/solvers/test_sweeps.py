@@ -143,6 +143,18 @@ def test_a_step_rule_is_judged_in_expectation(study, power, refuted):
     assert {v.experiment for v in verdicts if v.verdict != "holds"} == refuted
 
 
+def test_few_runs_far_above_the_bound_are_inconclusive(study):
+    @bb.solver(bound=lambda c, steps: 0.02, oracle="sample", claim="expectation")
+    def idle(problem, steps, rng):
+        for _ in range(2 * steps):
+            problem.sample_gradient(problem.start, rng)
+        return problem.start
+
+    few, many = (study(solvers=["idle"], steps=[4], repeats=n)["verdicts"][0] for n in (3, 20))
+    assert (few.verdict, many.verdict) == ("inconclusive", "refuted")
+    assert few.note.endswith("add repeats; its 4 steps took 8 gradient calls")
+
+
 def test_a_bound_is_given_the_parameters_that_it_names():
     solver = bb.solver(bound=lambda c, steps, scale: scale * c.D)(descend)
     problem = bb.tight_instance("full")

@@ -76,7 +76,11 @@ def _judge_runs(sweep: Row, runs: list[Row], false_alarm: float) -> Iterator[Ver
                 linear=sweep["linear"],
                 **{column: repeats[0][column] for column in shared},
             )
-            yield judge_trial(trial, false_alarm)
+            verdict = judge_trial(trial, false_alarm)
+            if (calls := max(run["gradient_calls"] for run in repeats)) > steps:
+                notes = [verdict.note, f"its {steps} steps took {calls} gradient calls"]
+                verdict = replace(verdict, note="; ".join(filter(None, notes)))
+            yield verdict
     if tracked := [run for run in runs if run["linearised_regret"] is not None]:
         worst = max(tracked, key=lambda run: run["linearised_regret"] / (run["bound"] or 1))
         verdict = judge_linearised(subject(worst), worst["linearised_regret"], worst["bound"])

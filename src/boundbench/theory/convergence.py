@@ -54,6 +54,11 @@ def judge_trial(trial: Trial, false_alarm: float) -> Verdict:
     note = ""
     if not trial.online and min(trial.values) < trial.lower - trial.rounding:
         outcome, note = "refuted", "a value lies below the certified lower end of the optimum"
+    elif (
+        outcome == "inconclusive"
+        and _test(replace(trial, lower=trial.upper), false_alarm) == outcome
+    ):
+        note = f"well above the bound, but {len(trial.values)} runs cannot refute it; add repeats"
     elif outcome == "inconclusive":
         note = f"the optimum is known only to within {trial.upper - trial.lower:.2g}"
     elif outcome == "holds" and trial.bound < measured <= trial.bound + trial.rounding:
@@ -88,10 +93,11 @@ def _test(trial: Trial, false_alarm: float) -> Outcome:
     most = [value - trial.lower - trial.rounding for value in trial.values]
     if trial.claim == "always":
         return compare(max(least), max(most), trial.bound)
+    chance = azuma_factor(len(least), false_alarm) - 1
     if trial.linear:
-        chance = azuma_factor(len(least), false_alarm) - 1
         limit = trial.bound + chance * trial.D * trial.G / math.sqrt(trial.steps)
         return compare(fmean(least), fmean(most), limit)
     if refutes_expectation(least, trial.bound, false_alarm):
         return "refuted"
-    return "inconclusive" if refutes_expectation(most, trial.bound, false_alarm) else "holds"
+    # Few runs refute nothing, but a mean beyond what chance allows SGD is no support either.
+    return "inconclusive" if exceeds(fmean(most), trial.bound * (1 + chance)) else "holds"
