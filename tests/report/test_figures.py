@@ -154,3 +154,11 @@ def test_plot_holds_an_online_run_against_the_rounds_it_played(problem):
         bb.plot(run, bb.certify(problem))
     with pytest.raises(bb.InputError, match="what solve returns"):
         bb.plot(problem)
+
+
+def test_a_curve_under_an_equal_one_gets_larger_marks():
+    series = [
+        Series(name, [1, 2], y) for name, y in zip("abc", ([1, 2], [1, 2], [3, 4]), strict=True)
+    ]
+    under, over, apart = draw(Chart(Axis("x"), Axis("y"), series), {}).axes[0].lines
+    assert under.get_markersize() > over.get_markersize() == apart.get_markersize()

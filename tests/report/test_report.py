@@ -12,6 +12,8 @@ from pypdf import PdfReader
 import boundbench as bb
 from boundbench.report.build import publish
 from boundbench.report.charts import Axis, Chart, Series
+from boundbench.report.convergence import failures
+from boundbench.report.convergence.evidence import Evidence
 from boundbench.report.document import Table
 from boundbench.report.latex import latex
 from boundbench.report.verdicts import annotated
@@ -72,6 +74,10 @@ def test_pages_are_numbered_and_the_appendix_has_the_study(troubled):
         "fista is skipped on svm: ",
         "The claim of boastful on tight is refuted",
         "ValueError at plugins.py, line",
+        "These counts leave out other step scales and the tight instances, where the claim is "
+        "refuted for boastful.",
+        "A solver with several settings is compared at the one that ended best",
+        "the comparison leaves out ogd",
     ],
 )
 def test_remarks_appear_where_they_apply(troubled, remark):
@@ -165,6 +171,12 @@ def test_the_same_tables_give_the_same_bytes(troubled, tmp_path):
     text = page_text(tmp_path / "a")
     assert "What failed" not in text and "hindsight" not in text
     assert not re.search(r"\b(nan|None)\b", text.split("use strict")[0])
+
+
+def test_a_cut_in_the_figures_of_refuted_claims_is_told(troubled, monkeypatch):
+    monkeypatch.setattr(failures, "MOST_FIGURES", 0)
+    section = failures.section(Evidence(annotated(read_tables(troubled / "results"))))
+    assert "the first 0 are drawn" in str(section.blocks[0].text)
 
 
 def test_a_gap_lost_in_rounding_is_not_called_the_tightest(troubled):

@@ -16,12 +16,7 @@ def answer(tables: Tables) -> list[Block]:
     if not verdicts:
         return [Paragraph("This study makes no claim to check.")]
     claims, controls = where(verdicts, control=False), where(verdicts, control=True)
-    bounds = [
-        row
-        for row in verdicts
-        if "bound" in row["claim"].split() and row["ratio"] is not None
-        if row["verdict"] != "premise_failed"
-    ]
+    bounds = [r for r in verdicts if "bound" in r["claim"].split() and r["ratio"] is not None]
     held = where(bounds, standing="holds")
     paragraphs = [
         [Strong(tally(claims)), *_caveats(claims)],
@@ -77,6 +72,8 @@ def _extremes(held: list[Row]) -> Iterator[Text]:
     ranked = sorted((row for row in held if row["ratio"] > 0), key=lambda row: row["ratio"])
     if ranked:
         yield ["Of the bounds that hold and say something, the tightest is ", told(ranked[-1])]
+        if ties := sum(percent(r["ratio"]) == percent(ranked[-1]["ratio"]) for r in ranked[:-1]):
+            yield f" {counted(ties, 'other is', 'others are')} as tight."
     if len(ranked) > 1:
         yield [" The loosest with a positive measurement is ", told(ranked[0])]
 
@@ -86,7 +83,8 @@ def _typical(held: list[Row], problems: list[Row]) -> Iterator[Text]:
     ratios = [row["ratio"] for row in held if row["steps"] and row["experiment"] in ordinary]
     if len(ratios) > 2:
         start = "Away from the tight instances, the" if len(ordinary) < len(problems) else "The"
-        yield f" {start} median gap or regret among them is {percent(median(ratios))} of its bound."
+        typical = percent(median(ratios))
+        yield f" {start} median gap or regret is {typical} of its bound, vacuous ones aside."
 
 
 def _controls(controls: list[Row]) -> Iterator[Text]:

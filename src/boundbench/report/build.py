@@ -26,6 +26,7 @@ _COUNTED = (
     ("problems", "problem", "problem"),
     ("sweeps", "solver", "solver"),
     ("boosting_runs", "entry", "boosting experiment"),
+    ("generalization", "experiment", "generalisation experiment"),
 )
 
 

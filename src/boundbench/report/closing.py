@@ -24,7 +24,8 @@ from boundbench.theory.verdicts import TOLERANCE
 MEANINGS = {
     "holds": f"The measurement is within its bound, to a relative {number(TOLERANCE)}. For a "
     "claim about an expectation, this means that the test did not refute it.",
-    "holds, vacuous": "A solver that never moves would pass too, or an error bound is ½ or more.",
+    "holds, vacuous": "A solver that never moves would pass too, an error bound is ½ or more, or "
+    "no count could have exceeded the bound.",
     "refuted": "The measurement exceeds its bound, with all doubt about the optimum and all "
     "allowance for chance granted to the claim.",
     "inconclusive": "The evidence is not precise enough to decide.",

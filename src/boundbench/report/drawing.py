@@ -112,8 +112,10 @@ def draw(chart: Chart, looks: Mapping[str, int]) -> Drawing:
         axes = figure.add_axes((0, 0, 1, 1))
         _set_axes(axes, chart, across, up)
         entries: dict[str, Any] = {}
-        for series in chart.series:
+        for at, series in enumerate(chart.series):
             style = _style(series, looks)
+            if covers := sum(_coincide(series, later) for later in chart.series[at + 1 :]):
+                style["markersize"] = STYLE["lines.markersize"] + 3 * min(covers, 3)
             _plot(axes, series, style)
             label = series.label if series.legend is None else series.legend
             if label in entries and entries[label].get_color() != style["color"]:
@@ -162,6 +164,13 @@ def _style(series: Series, looks: Mapping[str, int]) -> dict[str, Any]:
     if series.kind == "bound" and len(series.x) == 1:
         style |= {"marker": "_", "markersize": 12}
     return style | ({"color": "black", "zorder": 3} if series.kind == "crosses" else {})
+
+
+def _coincide(first: Series, second: Series) -> bool:
+    """The second would hide the first, unless that gets larger marks."""
+    if not (first.kind == second.kind == "line" and len(first.x) == len(second.x)):
+        return False
+    return np.allclose([first.x, first.y], [second.x, second.y], rtol=0.01, atol=0)
 
 
 def _plot(axes: Axes, series: Series, style: dict[str, Any]) -> None:

@@ -29,10 +29,13 @@ def headline(bounds: list[Row], sweeps: list[Row]) -> Figure:
     least = min((mark["ratio"] for mark in marks if mark["ratio"] > LEAST_RATIO), default=0.1)
     edge = 10.0 ** math.floor(math.log10(least / 2))
 
-    caption: list[Text] = ["Each measurement as a share of its bound; a mark is one verdict. "]
+    caption: list[Text] = [
+        "Each measurement as a share of its bound; a mark is one verdict on a bound. "
+    ]
     caption.append(_LEFT_OUT if telling else "All of them are vacuous.")
     if unseen := [Code(name) for name in grouped(every, "name") if name not in names]:
-        caption += [" There is no row for ", joined(unseen), "."]
+        why = " That leaves no row for " if len(names) < MOST_ROWS else " There is no room for "
+        caption += [why, joined(unseen), "."]
     if any(mark["ratio"] < edge for mark in marks):
         caption.append(f" Those drawn at {number(edge)} are smaller still, zero or negative.")
     if any(m["ratio"] > 1 and m["false_alarm"] for m in where(marks, verdict="holds")):

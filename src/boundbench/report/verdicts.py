@@ -50,7 +50,7 @@ def _standing(row: Row) -> str:
 
 def _ratio(row: Row) -> float | None:
     measured, bound = row["measured"], row["bound"]
-    if measured is None or bound is None or not bound > 0:
+    if row["verdict"] == "premise_failed" or measured is None or bound is None or not bound > 0:
         return None
     return ratio if math.isfinite(ratio := measured / bound) else None
 

@@ -30,12 +30,25 @@ def section(evidence: Evidence) -> Section:
     return Section(
         "Solvers compared",
         [
+            *_left_out(evidence),
             *costs.blocks(evidence),
             _ends(evidence),
             *_tuning(evidence.tables.get("tuning", [])),
             *fold_rest("More settings", settings, 2),
         ],
     )
+
+
+def _left_out(evidence: Evidence) -> Iterator[Block]:
+    if not any(map(evidence.best, evidence.ordinary)):
+        return
+    text: list[Text] = []
+    if any(len(own) > 1 for name in evidence.ordinary for own in evidence.settings(name).values()):
+        text.append("A solver with several settings is compared at the one that ended best. ")
+    if online := [Code(solver) for solver in sorted(evidence.online)]:
+        text += ["Regret is not a gap, so the comparison leaves out ", joined(online), "."]
+    if text:
+        yield Paragraph(text)
 
 
 def _ends(evidence: Evidence) -> Block:
@@ -78,13 +91,8 @@ def _tuning(tuning: list[Row]) -> list[Block]:
         for row in chosen
         if row["at_edge"]
     ]:
-        text += [
-            Strong("The best value is at the edge of its grid"),
-            " for ",
-            joined(edges, 4),
-            ", ",
-        ]
-        text.append("so a wider grid may do better.")
+        text += [Strong("The best value is at the edge of its grid"), " for ", joined(edges, 4)]
+        text.append(", so a wider grid may do better.")
     else:
         text.append("No chosen value is at the edge of its grid.")
     columns = ["Problem", "Solver", "Chosen", "Tried", "Mean objective", "At the edge"]

@@ -42,9 +42,10 @@ def _cost_figures(shown: list[Curve], timings: dict[tuple, list[Row]]) -> Iterat
     if costed := [curve for curve in shown if _costs(curve)]:
         series = [curve.gaps(_costs(curve)) for curve in costed]
         chart = against(Axis("gradients of single rows", log=True), series, costed)
-        yield Figure(
-            f"cost-{problem}", chart, ["Gap against cost on ", Code(problem), ".", _leader(series)]
-        )
+        caption = ["Gap against cost on ", Code(problem), ".", _leader(series)]
+        if uncounted := [Code(curve["solver"]) for curve in shown if not _costs(curve)]:
+            caption += [" Left out, with no count of gradients: ", joined(uncounted), "."]
+        yield Figure(f"cost-{problem}", chart, caption)
     series = []
     for curve in shown:
         keys = [tuple(runs[0][key] for key in _RUN) for runs in curve.horizons]
@@ -73,7 +74,11 @@ def _leader(series: list[Series]) -> Text:
     leaders = [Code(s.label) for s, cost in zip(series, first, strict=True) if cost == min(first)]
     if len(leaders) == len(series):
         return ""
-    return [f" All reach a gap of {number(target)}, and ", joined(leaders), " most cheaply."]
+    return [
+        f" All reach a gap of {number(target)}; the cheapest run to do so is by ",
+        joined(leaders),
+        ".",
+    ]
 
 
 def _profile(evidence: Evidence) -> Iterator[Block]:
@@ -105,7 +110,8 @@ def _profile(evidence: Evidence) -> Iterator[Block]:
             f"Performance profile over {counted(len(contests), 'problem')}. A run solves one if it "
             f"makes {percent(1 - TOLERANCE)} of the best progress that any solver made. A solver's "
             "cost is that of its cheapest such run among the horizons tried, in row gradients. "
-            "A problem that it was not run on counts as unsolved. Wins, with ties: ",
+            "A problem that it was not run on counts as unsolved. One with a single solver or an "
+            "optimal start is left out. Wins, with ties: ",
             joined(wins, len(series)),
             ".",
         ],

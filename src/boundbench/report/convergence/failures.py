@@ -39,13 +39,18 @@ def section(evidence: Evidence) -> Section:
     columns = ["Subject", "Claim", "Verdict", "Times", "Measured", "Bound", "Note"]
     caption = "Failures. One that recurs over the horizons is given where it is worst."
     rest = Table("Failures, continued.", columns, rows[MOST_ROWS:])
+    figures = list(_figures(evidence))
+    cut = f" Of {len(figures):,} refuted curves, the first {MOST_FIGURES} are drawn."
     return Section(
         "What failed",
         [
-            Paragraph(f"The study fails because of {counted(len(alarms), 'verdict')}."),
+            Paragraph(
+                f"The study fails because of {counted(len(alarms), 'verdict')}.",
+                cut if len(figures) > MOST_FIGURES else None,
+            ),
             Table(caption, columns, rows[:MOST_ROWS]),
             Details("More failures", [rest]),
-            *fold_rest("More refuted claims", list(_figures(evidence))[:MOST_FIGURES], 4),
+            *fold_rest("More refuted claims", figures[:MOST_FIGURES], 4),
         ],
     )
 
@@ -70,8 +75,8 @@ def _figure(curve: Curve, refuted: list[Row], online: set[str]) -> Figure:
         [
             ["The claim of ", Code(curve.label), " on ", Code(curve["problem"]), " is refuted at "],
             [f"{len(failed)} of {counted(len(curve.steps), 'horizon')}, first at ", Math("T")],
-            [" = ", min(failed), ". The measurement reaches ", worst["measured"], " against a "],
-            ["bound of ", worst["bound"], ", at ", Math("T"), " = ", worst["steps"], "."],
+            [" = ", min(failed), ". The ratio is worst at ", Math("T"), " = ", worst["steps"]],
+            [", with ", worst["measured"], " against a bound of ", worst["bound"], "."],
         ],
         [row["subject"] for row in refuted],
     )

@@ -14,6 +14,7 @@ from boundbench.report.document import (
     Figure,
     Paragraph,
     Section,
+    Strong,
     Table,
     Text,
     fold_long,
@@ -62,13 +63,14 @@ def _findings(evidence: Evidence, sweeps: list[Row], online: bool) -> Iterator[B
         text += [["The claim for ", Code(name), _finding(rows)] for name, rows in by_solver.items()]
     else:
         text += ["Over all solvers, the claim", _finding(judged)]
+    text += _uncounted(evidence, judged)
     for (solver, note), rows in grouped(
         where(sweeps, status="premise_failed"), "solver", "note"
     ).items():
         why = note.replace(f"{solver} needs", "it needs")
         text.append([Code(solver), " is skipped on ", _problems(rows), f": {why}. "])
     if capped := grouped(where(sweeps, capped=True), "solver"):
-        cut = ([Code(solver), " on ", _problems(rows)] for solver, rows in capped.items())
+        cut = ([Code(solver), " (on ", _problems(rows), ")"] for solver, rows in capped.items())
         text.append(["The cap on work cut the horizons short for ", joined(cut, 4), "."])
     if text:
         yield Paragraph(text)
@@ -76,6 +78,28 @@ def _findings(evidence: Evidence, sweeps: list[Row], online: bool) -> Iterator[B
         columns = ["Solver", "Checks", "Hold", "Of those, vacuous", "Measured / bound"]
         tallies = [[name, *_tally(rows)] for name, rows in sorted(by_solver.items())]
         yield Table("How each solver's claim fared.", columns, tallies)
+
+
+def _uncounted(evidence: Evidence, judged: list[Row]) -> Iterator[Text]:
+    """The solvers' other runs, so that a clean count cannot hide a refutation."""
+    solvers, stems = set(column(judged, "solver")), set(column(judged, "stem"))
+    others = [
+        curve
+        for curves in evidence.curves.values()
+        for curve in curves
+        if curve["solver"] in solvers and curve.subject not in stems and not curve["control"]
+    ]
+    kinds = [
+        "the tight instances" if curve["problem"] in evidence.tight else "other step scales"
+        for curve in others
+    ]
+    if kinds:
+        yield f"These counts leave out {listed(kinds)}"
+        refuted = [c["solver"] for c in others if where(evidence.judged(c), standing="refuted")]
+        if refuted:
+            yield [", where the claim is ", Strong("refuted"), " for "]
+            yield joined(map(Code, dict.fromkeys(refuted)))
+        yield ". "
 
 
 def _problems(sweeps: Iterable[Row]) -> Text:
@@ -95,9 +119,8 @@ def _tally(verdicts: list[Row]) -> tuple[int, int, int, str | None]:
 
 def _finding(verdicts: list[Row]) -> str:
     checks, held, vacuous, ratios = _tally(verdicts)
-    text = f" holds in {held:,} of {counted(checks, 'check')}" + f" ({vacuous:,} vacuous)" * bool(
-        vacuous
-    )
+    text = f" holds in {held:,} of {counted(checks, 'check')}"
+    text += f" ({vacuous:,} vacuous)" if vacuous else ""
     return text + (f", with measurements at {ratios} times the bound. " if ratios else ". ")
 
 

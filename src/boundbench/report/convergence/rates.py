@@ -22,14 +22,13 @@ from boundbench.report.document import (
     prose,
 )
 from boundbench.report.rows import column, grouped
-from boundbench.report.words import counted, joined, number
+from boundbench.report.words import joined, number
 
 
 def section(evidence: Evidence) -> Section:
     rates = evidence.rows("rates", evidence.ordinary)
-    rates = [row for row in rates if is_number(row["slope"]) or row["steps_needed"]]
     blocks: list[Block] = []
-    if rates:
+    if any(row["steps_needed"] for row in rates):
         blocks += [_finding(rates), fold_long("The fitted rates", _table(rates))]
     scaled = each(evidence.examined, lambda problem: _scale_figure(evidence, problem))
     if scaled:
@@ -61,9 +60,10 @@ def _finding(rates: list[Row]) -> Paragraph:
     if factors := [row["steps_predicted"] / row["steps_needed"] for row in both]:
         factor = float(f"{median(factors):.2g}")
         text.append(
-            f"For the least gap ε that was measured, theory asks for {number(factor)} "
-            f"times the steps that were taken (the median of {counted(len(factors), 'sweep')})."
+            f"For the least gap ε that was measured, theory asks for {number(factor)} times the "
+            "steps that were taken"
         )
+        text.append(f" (the median of {len(factors):,} sweeps)." if len(factors) > 1 else ".")
     return Paragraph(text)
 
 
@@ -86,7 +86,8 @@ def _table(rates: list[Row]) -> Table:
     columns = ["Problem", "Solver", "Setting", "Slope", "95% interval", "ε", "Needed", "Predicted"]
     caption = (
         "Fitted rates, and the steps needed for a gap of ε beside those that the bound predicts. "
-        "No slope is fitted where too few gaps are above the reference's precision."
+        "A slope needs three gaps well above the reference's precision and no negative regret. "
+        "No steps are predicted for a plugin, or for a solver with no bound."
     )
     return Table(caption, columns, rows)
 

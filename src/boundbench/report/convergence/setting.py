@@ -44,7 +44,7 @@ def _introduction(problems: list[Row]) -> Paragraph:
         "penalty. "
     )
     return Paragraph(
-        prose("Each problem minimises a convex $f$ over a convex set. "),
+        prose("Each problem minimises a function $f$ over a convex set. "),
         with_data if any(row["loss"] for row in problems) else None,
         prose("The optimum $f^*$ is bracketed between the value at a feasible point and a dual "),
         ["bound (", Ref("problems"), "), so no solver is taken at its word. A gap is measured "],

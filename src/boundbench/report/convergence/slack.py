@@ -71,14 +71,21 @@ def _largest(chain: list[Row]) -> tuple[float, str]:
 
 
 def _finding(chains: list[list[Row]]) -> Iterator[Block]:
-    if chains:
-        links = Counter(_largest(chain)[1] for chain in chains).most_common()
-        told = listed(f"“{name}” in {count:,}" for name, count in links)
-        yield Paragraph(
-            f"Over {counted(len(chains), 'pair')} of solver and ordinary problem, the measured gap "
-            f"is {span((_shares(chain)[0] for chain in chains), 2)} of the bound. The link that "
-            f"gives away the largest part of the bound is {told}."
-        )
+    if not chains:
+        return
+    links = Counter(_largest(chain)[1] for chain in chains).most_common()
+    told = listed(f"“{name}” in {counted(count, 'run')}" for name, count in links)
+    yield Paragraph(
+        [
+            "The chain is evaluated for ",
+            joined(map(Code, sorted({c[0]["solver"] for c in chains}))),
+        ],
+        ", on one run for each problem whose start is not already optimal. Away from any tight "
+        f"instance, the measured gap is {span((_shares(chain)[0] for chain in chains), 2)} of the "
+        "bound, and the link that gives away most is ",
+        told if len(links) > 1 else f"“{links[0][0]}”",
+        ".",
+    )
 
 
 def _table(chains: dict[tuple[str, str], list[Row]]) -> Table:

@@ -58,7 +58,9 @@ def _theorem(sweep: Row) -> Block:
     if sweep["plugin"] or solver not in GUARANTEES:
         holds = "on every run" if sweep["claim"] == "always" else "in expectation"
         claim = f"{ORACLES[oracle]}. The plugin computes its own bound, and claims it {holds}."
-        return Theorem(f"Plugin {solver}", claim)
+        return Theorem(
+            f"Plugin {solver}", claim, source=sweep["title"] if sweep["title"] != solver else ""
+        )
     guarantee = GUARANTEES[solver]
     needs = "".join(f"Assume {premise}. " for premise in guarantee.premises)
     point = [

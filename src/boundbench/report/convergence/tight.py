@@ -28,8 +28,10 @@ def section(evidence: Evidence) -> Section:
     if not claimed:
         return Section(title, [])
     controlled = any(curve["control"] for curve in claimed)
-    blocks: list[Block] = [Paragraph(_INSTANCES, _CONTROLS * controlled)]
-    if any(row["linear"] for row in evidence.sweeps if row["problem"] in evidence.tight):
+    sweeps = evidence.rows("sweeps", evidence.tight)
+    plugged = any(row["plugin"] for row in sweeps)
+    blocks: list[Block] = [Paragraph(_INSTANCES, _PLUGINS * plugged, _CONTROLS * controlled)]
+    if any(row["linear"] for row in sweeps):
         blocks.append(_LINEARISED)
     right = [
         curve
@@ -50,6 +52,7 @@ _INSTANCES = prose(
     "wall for full gradients, an adversary for online solvers, and a small drift hidden in noise "
     "for sampled gradients."
 )
+_PLUGINS = " A plugin's claim meets them even if the study does not list them."
 _CONTROLS = (
     " A control runs a wrong step and is judged against the right step's bound, so it must be "
     "refuted."

@@ -22,7 +22,7 @@ def ellipsoid(rows: list[Row]) -> list[Block]:
     even = {row["features"]: row["break_even"] for row in rows}
     winners = [Series("equal guarantees", list(even), list(even.values()), "bound", None)]
     for solver, won in wins.items():
-        label = f"{_NAMES[solver]} took fewer" if solver else "tied"
+        label = f"{_NAMES[solver]} took fewer" if solver else "neither did"
         x, y = [cell[0] for cell in won], [cell[1] for cell in won]
         winners += [Series(label, x, y, "points" if solver else "rings", solver)] if won else []
 

@@ -137,7 +137,7 @@ def _story(run: Row, rounds: list[Row], edges: list[Row]) -> list[Text]:
             width = number(edge["upper"] - edge["lower"], 2)
             text += [f"The bracket on γ* has the width {width}. At its lower end, {remark}. "]
         else:
-            text += [f"Here {remark}, so the fixed multiplier has no γ to use. "]
+            text += [f"Here {remark}, so no γ is guaranteed. "]
     last, hardest = rounds[-1], max(column(rounds, "weighted_error"))
     text += [f"The largest weighted error was {number(hardest, 4)}"]
     text += [f", against ½ − γ = {number(0.5 - run['gamma'], 4)}" if run["gamma"] else "", ". "]
@@ -156,7 +156,7 @@ def _errors(key: str, run: Row, rounds: list[Row]) -> Figure:
     series = [
         Series("weighted error", x, column(rounds, "weighted_error"), "line", None),
         Series("training error", x, column(rounds, "train_error")),
-        Series("its bound", x, column(rounds, "bound"), "bound"),
+        Series("training bound", x, column(rounds, "bound"), "bound"),
     ]
     if run["test_error"] is not None:
         series.append(Series("test error", x, column(rounds, "test_error"), "line", 1))
@@ -186,6 +186,6 @@ def _controls(key: str, runs: list[Row], tables: Tables) -> Figure:
     chart = Chart(Axis("round"), Axis("training error / bound", log=True), series)
     caption = (
         f"{runs[0]['experiment']}: the right multiplier α and four wrong ones, in the even rounds, "
-        "where votes can tie. A curve above 1 breaks the bound."
+        "where votes can tie, until the bound is below one row. A curve above 1 breaks the bound."
     )
     return Figure(f"{key}.controls", chart, caption, column(runs[1:], "experiment"))

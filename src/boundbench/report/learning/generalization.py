@@ -78,7 +78,7 @@ def _story(name: str, by_size: dict[int, list[Row]]) -> Paragraph:
         f"beside a bound of {number(run['bound'])}. ",
         f"Of the sizes tried, the bound first falls below ½ at {min(telling):,}."
         if telling
-        else "The bound is ½ or more at every size tried, and so says nothing.",
+        else "At every size tried, some run's bound is ½ or more, and so says nothing.",
     )
 
 
@@ -105,6 +105,8 @@ def _errors(name: str, by_size: dict[int, list[Row]]) -> Figure:
     caption = (
         f"{name}: means over the runs. The band covers every run's interval for its true error."
     )
+    if any(row["train_error"] for n in means("realizable_bound")[0] for row in by_size[n]):
+        caption += " The realisable bound is of the runs with no training error."
     return Figure(f"generalization-{name}", chart, caption, [name])
 
 
@@ -120,7 +122,7 @@ def _samples(rows: list[Row]) -> Section:
     ]
     keys = ("experiment", "epsilon", "features", "gamma", "measured", "predicted")
     table = Table(
-        "Rows needed for a true error of ε.",
+        "Rows needed for a true error of ε. A dash under Measured means that no size tried did.",
         ["Study", "ε", "d", "γ", "Measured", "Predicted"],
         [[row[key] for key in keys] for row in rows],
     )
