@@ -41,6 +41,15 @@ def test_a_messy_table_gets_every_key_spelled_out(write, tmp_path):
     assert (data.X.shape, len(data.y_test), loss) == ((96, 3), 24, "hinge")
 
 
+def test_identifiers_are_known_by_their_names(write, tmp_path):
+    path = write("PassengerId,user_id,Loan ID,acid,PAID,y\n1,1,1,1,1,a\n2,2,2,2,2,b\n")
+    assert started(tmp_path, path, "y")[0]["drop"] == ["PassengerId", "user_id", "Loan ID"]
+
+
+def test_an_unused_target_is_mentioned(write):
+    assert "--target was not used" in starter_study(write("1 1:1\n-1 9:1\n"), "3")
+
+
 @pytest.mark.parametrize(
     ("text", "keys", "loss", "expected"),
     [
@@ -49,6 +58,7 @@ def test_a_messy_table_gets_every_key_spelled_out(write, tmp_path):
         ("x,y\n1,a\n2,b\n3,b\n4,c\n", {}, "hinge", {"positive": "b"}),
         ("x,y\n1,1\n2,\n3,0\n", {}, "hinge", {"missing": "drop"}),
         ("x;y\n1,5;1\n2;0\n", {"decimal": ",", "skip": None}, "hinge", {"decimal": ","}),
+        ("x\ty\n1\t1\n2\t0\n", {"delimiter": r"\t"}, "hinge", {"target": "y"}),
         ("1 1:1\n-1 9:1\n", {}, "hinge", {"scale": ["max_abs", "unit_rows"]}),
     ],
 )

@@ -1,5 +1,6 @@
 """Datasets from Python, by the keys of a study file."""
 
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ from boundbench.errors import InputError
 
 def read(path: str | PathLike[str] | None = None, seed: int = 0, **keys: Any) -> Dataset:
     """Read a data file, or the set named by `builtin=`. The seed picks `test_fraction`'s rows."""
+    if not isinstance(seed, Integral):
+        raise InputError(f"seed must be a whole number, not {seed!r}")
     spec = dataset_spec(keys if path is None else {"file": path, **keys})
     return load(spec.relative_to(Path()), seed)
 
 
 def generate(kind: str, seed: int = 0, **keys: Any) -> Dataset:
     """Make `svm`, `least_squares` or `majority` data."""
-    return load(dataset_spec({"generate": kind, **keys}), seed)
+    return read(None, seed, generate=kind, **keys)
 
 
 def dataset_spec(keys: dict[str, Any]) -> DatasetSpec:

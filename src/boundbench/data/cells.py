@@ -50,7 +50,7 @@ def is_text(texts: Iterable[str]) -> bool:
 
 def tidy(text: str) -> str:
     """Spellings that look the same are the same."""
-    return unicodedata.normalize("NFKC", text).strip(_PADDING + "\0")
+    return unicodedata.normalize("NFKC", text).strip(_PADDING + "\0\ufeff")
 
 
 def to_numbers(cells: Cells, decimal: str, place: Place) -> Vector:

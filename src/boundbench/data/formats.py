@@ -56,7 +56,6 @@ def line_blocks(path: Path, spec: DatasetSpec) -> Iterator[Lines]:
     with opened(path, "rt", spec.encoding) as file:
         first, least = 1 + sum(1 for _ in islice(file, spec.skip)), 10
         while texts := [*islice(file, least), *file.readlines(_BLOCK_CHARACTERS)]:
-            texts[0] = texts[0].removeprefix("\ufeff")
             filled = list(map(str.lstrip, texts, repeat(" \t\n,;|")))
             if any(filled):
                 yield Lines(list(compress(count(first), filled)), list(compress(texts, filled)))

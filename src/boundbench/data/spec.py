@@ -49,6 +49,12 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
+def _tab(value: Any) -> Any:
+    """A shell, and YAML outside double quotes, leave the backslash in."""
+    return "\t" if value == r"\t" else value
+
+
+Delimiter = Annotated[Literal[",", ";", "\t", "|", " "], BeforeValidator(_tab)]
 Column = Annotated[int | str, BeforeValidator(_not_a_truth_value)]
 Columns = Annotated[list[Column], BeforeValidator(_listed)]
 ScaleStep = Literal["standard", "max_abs", "unit_rows"]
@@ -77,7 +83,7 @@ class DatasetSpec(Section):
     missing: Literal["error", "drop", "mean"] = "error"
     skip: int = Field(0, ge=0, description="Lines to pass over at the top of the file")
     header: bool | None = Field(None, description="Whether the first row names the columns")
-    delimiter: Literal[",", ";", "\t", "|", " "] | None = None
+    delimiter: Delimiter | None = None
     decimal: Literal[".", ","] = "."
     encoding: str = "utf-8-sig"
 

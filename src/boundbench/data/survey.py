@@ -14,7 +14,7 @@ from boundbench.data.files import open_columns
 from boundbench.data.spec import DatasetSpec
 from boundbench.data.table import read_table
 
-_ROW_LABELS = ("id", "index", "unnamed: 0")
+_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|index|unnamed: 0)|.*[a-z]I[dD]")
 _DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d|\d\d?:\d\d")
 _FEW_CATEGORIES = 20  # beyond this, a text column whose values seldom repeat identifies rows
 
@@ -32,7 +32,7 @@ def column_keys(spec: DatasetSpec) -> dict[str, Any]:
         cells = first[1][column]
         values = to_categories(cells[:1000])[0] if pa.types.is_string(cells.type) else []
         dated = [_DATE_OR_TIME.match(value) for value in values if value not in MISSING]
-        if str(columns.names[column]).casefold() in _ROW_LABELS or (dated and all(dated)):
+        if _IDENTIFIER.fullmatch(columns.names[column] or "") or (dated and all(dated)):
             useless.append(column)
         else:
             (text if is_text(values) else numeric).append(column)

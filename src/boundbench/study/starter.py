@@ -70,7 +70,10 @@ def starter_study(
         entry[key] = os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
     name = "-".join(re.findall(r"[A-Za-z0-9]+", data.name.partition(".")[0]))[:40]
     name = name if name and _yaml(name) == name and name[0].isalpha() else f"data{name}"
-    return _STUDY.format(name=name, dataset=_entry(entry), **(_CLASSIFY if classify else _REGRESS))
+    dataset = _entry(entry)
+    if target is not None and "target" not in entry:
+        dataset += "\n    # This format marks its own labels, so --target was not used."
+    return _STUDY.format(name=name, dataset=dataset, **(_CLASSIFY if classify else _REGRESS))
 
 
 def _fitted(entry: dict[str, Any]) -> tuple[dict[str, Any], bool]:
