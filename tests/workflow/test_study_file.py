@@ -49,6 +49,11 @@ def test_overrides_keep_their_types_and_their_neighbours(load):
     assert study.problems["svm"].intercept is True
 
 
+def test_the_text_for_the_report_names_any_overrides(load):
+    assert load(GOOD, {}).text == GOOD
+    assert load(GOOD, {"seed": 7}).text == GOOD + '\n# Overridden with --config: {"seed": 7}\n'
+
+
 def test_a_windows_file_reads_alike(load):
     assert load(GOOD.replace("\n", "\r\n"), encoding="utf-8-sig").study == load(GOOD).study
 
@@ -78,6 +83,9 @@ def test_the_name_defaults_to_the_files_and_a_bare_section_to_its_defaults(load)
         ("loss:", "los:", "line 7: problems.svm.los: unknown key; did you mean `loss`?"),
         ("problems:", "Problem:", "line 4: Problem: unknown key; did you mean `problems`?"),
         ("rows:", "row:", "datasets.blobs.row: unknown key; did you mean `rows`?"),
+        ("rows: 64", "rows:64", "rows:64: unknown key; put a space after the colon"),
+        ("rows: 64", "noise: 0,1", "blobs.1: unknown key; write a number with a decimal point"),
+        ("steps: [1e4]", "solvers: []", "solvers: should list at least one entry, not []"),
         ("steps:", "xyz:", "convergence.xyz: unknown key; choose from solvers,"),
         ("    penalty", "    loss: logistic\n    penalty", "line 8: `loss` is given twice"),
         ("data: blobs", "data: blob", "problems.svm.data: unknown dataset 'blob'"),

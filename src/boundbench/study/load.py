@@ -1,5 +1,6 @@
 """Read a study's file, or say in one message what is wrong with it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ MOST_BYTES = 2**21
 class StudyFile:
     study: Study
     path: Path
-    text: str
+    text: str  # as the report prints it
 
     @property
     def folder(self) -> Path:
@@ -34,6 +35,8 @@ def load_study(path: Path | str, overrides: Mapping[str, Any] | None = None) -> 
         text = _read(path)
         root, document = parse(text)
         document = _merged({"name": path.stem} | document, overrides or {})
+        if overrides:
+            text += f"\n# Overridden with --config: {json.dumps(overrides, default=str)}\n"
         try:
             loaded = StudyFile(Study.model_validate(document), path, text)
         except ValidationError as error:

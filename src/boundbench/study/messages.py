@@ -15,6 +15,7 @@ _MAPPING = "should be a mapping of keys, such as {key: value}"
 _PLAIN_WORDS = {
     "model_type": _MAPPING,
     "dict_type": _MAPPING,
+    "too_short": "should list at least one entry",
     "string_type": "should be text, in quotes if it looks like a number, yes or no",
     "string_pattern_mismatch": "should be a name of letters, digits, _ and -",
     "int_parsing": "should be a whole number",
@@ -79,6 +80,11 @@ def _line(place: Sequence[Any], node: Any) -> str:
 
 
 def _unknown_key(location: Sequence[Any]) -> str:
+    # Between braces, YAML makes keys of `radius:2` and of the 01 in `lam: 0,01`.
+    if ":" in str(location[-1]):
+        return "unknown key; put a space after the colon"
+    if str(location[-1]).isdigit():
+        return "unknown key; write a number with a decimal point and no comma, and a list in [ ]"
     model: type[BaseModel] = Study
     steps = iter(location[:-1])
     for step in steps:

@@ -52,7 +52,10 @@ def parse(text: str) -> tuple[yaml.Node, dict[str, Any]]:
         loader = _Loader(text)
         root = loader.get_single_node()
         if not isinstance(root, yaml.MappingNode):
-            raise InputError("a study is a YAML mapping of keys such as `name:` and `problems:`")
+            raise InputError(
+                "a study is a YAML mapping of keys such as `name:` and `problems:`; "
+                "`boundbench init` writes one"
+            )
         return root, loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
