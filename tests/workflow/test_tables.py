@@ -38,3 +38,8 @@ def test_a_problems_own_optimum_comes_first_and_a_shared_reference_once():
     own, short, long = ({"problem": "p", "rounds": rounds} for rounds in (None, 9, 10))
     parts = [{"references": rows} for rows in ([long, short], [own], [short])]
     assert merge(parts)["references"] == [own, short, long]
+
+
+def test_only_promised_tables_are_kept_with_no_rows():
+    tables = merge([{"tuning": [], "boosting": []}])
+    assert "tuning" not in tables and tables["boosting"] == []

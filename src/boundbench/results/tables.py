@@ -40,7 +40,8 @@ def merge(parts: Iterable[Tables]) -> Tables:
     tables: Tables = {name: [] for name in PROMISED}
     for part in parts:
         for name, rows in part.items():
-            tables.setdefault(name, []).extend(rows)
+            if rows:  # or the file would have no header, which readers of CSV refuse
+                tables.setdefault(name, []).extend(rows)
     for name in _SORT_KEYS.keys() & tables.keys():
         keys = _SORT_KEYS[name].split()
         distinct = {repr(sorted(row.items())): row for row in tables[name]}.values()
