@@ -11,7 +11,6 @@ from boundbench.jobs.collector import short_lived
 from boundbench.jobs.outcome import REFUTED, plain_errors
 
 app = typer.Typer(
-    help="Test optimisation and learning algorithms against their theorems.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -21,6 +20,23 @@ app = typer.Typer(
 
 def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("boundbench", version("boundbench"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Test optimisation and learning algorithms against their theorems."""
 
 
 @app.command(context_settings={"ignore_unknown_options": True})
@@ -55,9 +71,9 @@ def init(
     missing: Annotated[str | None, Option(help="error, drop or mean.")] = None,
     skip: Annotated[int | None, Option(help="Lines to pass over at the top.")] = None,
     header: Annotated[bool | None, Option(help="Whether the first row names columns.")] = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
+    delimiter: Annotated[str | None, Option(help="Such as ';' or '\\t'.")] = None,
+    decimal: Annotated[str | None, Option(help="The decimal mark, if it is ','.")] = None,
+    encoding: Annotated[str | None, Option(help="Such as cp1252; UTF-8 by default.")] = None,
 ) -> None:
     """Write a commented study, fitted to a data file if one is given."""
     keys = _given(**locals())
@@ -98,7 +114,7 @@ def plan(
     mu: Annotated[float | None, Option(help="Strong convexity.")] = None,
     gamma: Annotated[float | None, Option(help="The weak learner's edge.")] = None,
     rows: Annotated[int | None, Option(help="The size of the sample to boost on.")] = None,
-    features: int | None = None,
+    features: Annotated[int | None, Option(help="The number of features.")] = None,
     vc: Annotated[int | None, Option(help="A VC dimension.")] = None,
 ) -> None:
     """How many steps, rounds or samples the theory asks for."""

@@ -1,4 +1,5 @@
 import sys
+from importlib.metadata import version
 
 import pytest
 from workflow.project import BOUNDBENCH, plugin, tiny_study
@@ -25,6 +26,10 @@ def test_init_writes_a_study_that_plans_and_never_overwrites(project):
     project.run("init", "sub/new.yaml", "--data", "mail.csv", "--target", "-1", **CLI)
     assert "mail.csv" in (project.folder / "sub" / "new.yaml").read_text()
     assert "svm.sgd" in project.run("sub/new.yaml", "--dry-run")
+
+
+def test_the_version_is_printed(project):
+    assert project.run("--version", **CLI).split() == ["boundbench", version("boundbench")]
 
 
 def test_plan_counts_steps(project):
