@@ -47,6 +47,7 @@ def test_page_one_gives_the_answer(troubled):
         f"Of {len(claims)} claims checked, {found['holds']} hold, {found['refuted']} are" in first
     )
     assert re.search(r"Refuted: the gap bound for tight / boastful", first)
+    assert f"For {claims.fault.sum()} of them the code under test was at fault" in first
     assert re.search(r"Faulty: .*crashing.*lost", first)
     assert f"Over the {(claims.false_alarm > 0).sum()} statistical tests" in first
     held = claims[(claims.verdict == "holds") & ~claims.vacuous & (claims.measured > 0)]

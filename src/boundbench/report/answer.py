@@ -43,8 +43,10 @@ def tally(verdicts: list[Row]) -> str:
 
 
 def _caveats(claims: list[Row]) -> Iterator[Text]:
-    if unfounded := len(where(claims, verdict="premise_failed")):
-        yield f" For the other {unfounded:,} a premise failed, so the theorem does not apply."
+    if unfounded := len(where(claims, standing="premise failed")):
+        yield f" For {unfounded:,} of them a premise failed, so the theorem does not apply."
+    if faults := len(where(claims, standing="fault")):
+        yield f" For {faults:,} of them the code under test was at fault."
     if vacuous := len(where(claims, standing="holds, vacuous")):
         yield (
             f" Of those that hold, {vacuous:,} {'are' if vacuous > 1 else 'is'} vacuous: doing "
@@ -82,9 +84,10 @@ def _typical(held: list[Row], problems: list[Row]) -> Iterator[Text]:
     ordinary = {row["problem"] for row in problems if row["objective"] != "tight"}
     ratios = [row["ratio"] for row in held if row["steps"] and row["experiment"] in ordinary]
     if len(ratios) > 2:
-        start = "Away from the tight instances, the" if len(ordinary) < len(problems) else "The"
+        aside = ", tight instances aside," if len(ordinary) < len(problems) else ""
         typical = percent(median(ratios))
-        yield f" {start} median gap or regret is {typical} of its bound, vacuous ones aside."
+        yield f" Among all that hold and say something{aside} the median gap or regret is "
+        yield f"{typical} of its bound."
 
 
 def _controls(controls: list[Row]) -> Iterator[Text]:

@@ -26,7 +26,6 @@ _COUNTED = (
     ("problems", "problem", "problem"),
     ("sweeps", "solver", "solver"),
     ("boosting_runs", "entry", "boosting experiment"),
-    ("generalization", "experiment", "generalisation experiment"),
 )
 
 
