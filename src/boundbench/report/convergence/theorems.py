@@ -40,6 +40,7 @@ _OFFLINE = prose(
     "where the objective has them. A step may depend on the horizon $T$, so each horizon is a run "
     "of its own."
 )
+_ROUNDNESS = prose('Here $d$ is the dimension, and the set holds a ball of radius $r_"in"$.')
 
 
 def guarantees(sweeps: list[Row], online: bool, word: str) -> list[Block]:
@@ -71,6 +72,7 @@ def _theorem(sweep: Row) -> Block:
         guarantee.title + f", {solver}" * (solver != guarantee.title.lower()),
         [needs, ORACLES[oracle], ". With ", Math(guarantee.step_math), output, ","],
         Math(f"{_covered(guarantee)} <= {guarantee.bound_math} ."),
+        _ROUNDNESS if 'r_"in"' in guarantee.bound_math else None,
         source=guarantee.source,
     )
 
