@@ -92,11 +92,16 @@ def init(
 
 
 @app.command()
-def verify(results: Annotated[Path, Argument(help="A folder such as results/default.")]) -> None:
+def verify(
+    results: Annotated[Path, Argument(help="A folder such as results/default.")],
+    run_plugins: Annotated[
+        bool, Option("--run-plugins", help="Run the study's own objectives to recheck them too.")
+    ] = False,
+) -> None:
     """Recheck stored certificates, tables and verdicts, without calling a solver."""
     from boundbench.jobs.verify import verify_results
 
-    findings = verify_results(results)
+    findings = verify_results(results, run_plugins)
     print(findings)
     raise typer.Exit(REFUTED if findings.faults else 0)
 

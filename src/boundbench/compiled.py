@@ -33,8 +33,8 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         sources = code_digest("compiled.py", "problems", function.__module__.split(".")[1])
-        name = f"{self._impl.filename_base}.{sources[:16]}"
-        self._cache_file = IndexDataCacheFile(self.cache_path, name, sources)
+        self._stem = f"{self._impl.filename_base}.{sources[:16]}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, sources)
 
     # Unlocked, two processes can give two signatures the same file of machine code.
     def _lock(self) -> FileLock:
@@ -48,6 +48,9 @@ class _Cache(FunctionCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with self._lock():
             super().save_overload(signature, compiled)
+            for file in Path(self.cache_path).glob(f"{self._impl.filename_base}.*.nb[ic]"):
+                if not file.name.startswith(self._stem):  # compiled from earlier sources
+                    file.unlink()
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

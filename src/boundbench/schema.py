@@ -21,7 +21,7 @@ def number_from_text(value: Any) -> Any:
     return value
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -29,4 +29,4 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=8
 Count = Annotated[int, Field(ge=1), BeforeValidator(number_from_text)]
 Positive = Annotated[float, Field(gt=0)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
-OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(_listed)]
+OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(listed)]

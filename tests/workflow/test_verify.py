@@ -1,13 +1,17 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from workflow.project import BOUNDBENCH, mail
+from workflow.project import BOUNDBENCH, TABLES_ONLY, mail
 
+import boundbench as bb
 from boundbench.hashing import file_digest
 from boundbench.jobs.verify import verify_results
+from boundbench.report.build import build
+from boundbench.study.load import load_study
 
 VERIFY = {"program": (BOUNDBENCH, "verify")}
 
@@ -92,3 +96,41 @@ def test_altered_data(finished):
 
 def test_a_folder_that_holds_no_results(project):
     assert "no readable provenance.json" in project.run(".", code=2, **VERIFY)
+
+
+OBJECTIVE = """\
+import pathlib
+import boundbench as bb
+
+pathlib.Path("plugin-ran").touch()
+
+@bb.objective
+def bowl():
+    return bb.Function(lambda w: (w - 0.3) @ (w - 0.3), lambda w: 2 * (w - 0.3), 2, L=2)
+"""
+
+
+def test_a_plugin_runs_only_when_asked_to(project):
+    project.write("bowl.py", OBJECTIVE)
+    problems = {"bowl": {"objective": "bowl", "radius": 1}, "built_in": {"objective": "quadratic"}}
+    study = {"name": "tiny", "plugins": ["bowl.py"], "problems": problems}
+    project.describe(study).run(*TABLES_ONLY)
+    (trace := project.folder / "plugin-ran").unlink()
+    output = project.run("results/tiny", **VERIFY)
+    assert "--run-plugins" in output and "Verified 1 certificates" in output
+    assert not trace.exists()
+    assert "Verified 2 certificates" in project.run("results/tiny", "--run-plugins", **VERIFY)
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name
+)
+def test_results_of_every_released_format_still_open(stored, tmp_path):
+    """These folders are never written again: a change that breaks them needs a migration."""
+    folder = shutil.copytree(stored, tmp_path / "project") / "results" / "kept"
+    findings = verify_results(folder)
+    assert (findings.faults, findings.certificates) == ([], 4)
+    assert len(bb.Results(folder).convergence) == 12
+    assert load_study(tmp_path / "project" / "study.yaml").study.name == "kept"
+    build(folder, tmp_path / "report")
+    assert (tmp_path / "report" / "report.pdf").exists()

@@ -15,6 +15,7 @@ from boundbench.problems.problem import Objective
 Factory = TypeVar("Factory", bound=Callable[..., Objective])
 
 OBJECTIVES: dict[str, Callable[..., Objective]] = {}
+BUILT_IN = ("quadratic", "log_sum_exp", "norm")
 MOST_FEATURES, MOST_TERMS = 5000, 20_000  # of a generated dense matrix
 
 
@@ -24,7 +25,7 @@ def objective(factory: Factory) -> Factory:
     The study's keys are its arguments. An argument named `rng` gets a seeded generator.
     """
     name = factory.__name__
-    if name in OBJECTIVES and OBJECTIVES[name].__module__ == __name__:
+    if name in BUILT_IN and name in OBJECTIVES:
         raise InputError(f"the objective {name} is built in; give yours another name")
     OBJECTIVES[name] = factory
     return factory

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_serializer, model_validator
 
 from boundbench.data.limits import check_size
-from boundbench.schema import Count, Probability, Section
+from boundbench.schema import Count, Probability, Section, listed
 
 _SHARED = {"positive", "scale", "test_fraction"}
 _GENERATED = {"generate", "rows", "features", "density", "noise"}
@@ -35,12 +35,8 @@ _BUILTIN_SHAPES = {
 }
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _scale_steps(value: Any) -> Any:
-    return [step for step in _listed(value) if step not in ("none", None)]
+    return [step for step in listed(value) if step not in ("none", None)]
 
 
 def _not_a_truth_value(value: Any) -> Any:
@@ -56,7 +52,7 @@ def _tab(value: Any) -> Any:
 
 Delimiter = Annotated[Literal[",", ";", "\t", "|", " "], BeforeValidator(_tab)]
 Column = Annotated[int | str, BeforeValidator(_not_a_truth_value)]
-Columns = Annotated[list[Column], BeforeValidator(_listed)]
+Columns = Annotated[list[Column], BeforeValidator(listed)]
 ScaleStep = Literal["standard", "max_abs", "unit_rows"]
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from boundbench.errors import InputError
+from boundbench.experiments.tables import Row
 from boundbench.jobs.plan import Plan
 from boundbench.results.tables import read_provenance, read_table
 
@@ -32,10 +33,12 @@ def plain_errors() -> Iterator[None]:
 def summarise(plan: Plan) -> int:
     text = read_provenance(plan.results)["tables"]["verdicts"]
     rows = read_table(plan.results / "verdicts.csv", text)
-    tally = Counter(row["verdict"] for row in rows if not row["control"])
-    counts = [f"{number} {verdict}" for verdict, number in tally.most_common()]
-    if vacuous := sum(bool(row["vacuous"]) for row in rows if not row["control"]):
-        counts.append(f"{vacuous} of them vacuous")
+    claims = [row for row in rows if not row["control"]]
+    vacuous = Counter(_word(row) for row in claims if row["vacuous"])
+    counts = [
+        f"{number} {word}" + f" ({vacuous[word]} vacuous)" * bool(vacuous[word])
+        for word, number in Counter(map(_word, claims)).most_common()
+    ]
     if controls := [row for row in rows if row["control"]]:
         caught = sum(not row["alarming"] for row in controls)
         counts.append(f"{caught} of {len(controls)} controls refuted, as they should be")
@@ -46,14 +49,17 @@ def summarise(plan: Plan) -> int:
         if listed:
             print(f"{heading}:")
         for row in listed[:_MOST_LINES]:
-            word = "a control survived" if row["control"] else row["verdict"]
             note = f" ({row['note']})" if row["note"] else ""
-            print(f"  {word}: {row['claim']} for {row['subject']}{note}")
+            print(f"  {_word(row)}: {row['claim']} for {row['subject']}{note}")
         if len(listed) > _MOST_LINES:
             print(f"  and {len(listed) - _MOST_LINES} more, in verdicts.csv")
     print(f"Reports: {plan.reports / 'report.html'}, {plan.reports / 'report.pdf'}")
     print(f"Tables:  {plan.results}")
     return REFUTED if alarms else 0
+
+
+def _word(row: Row) -> str:
+    return "a control survived" if row["control"] else "fault" if row["fault"] else row["verdict"]
 
 
 def _text(log: Path) -> str:

@@ -15,6 +15,7 @@ from boundbench.jobs.limits import Size
 from boundbench.jobs.plan import MEASURING, Job, Plan
 from boundbench.jobs.sources import stage_digest, versions
 from boundbench.study.load import StudyFile
+from boundbench.study.names import check_names
 from boundbench.study.work import sweep_work
 from boundbench.theory.guarantees import GUARANTEES
 
@@ -102,6 +103,8 @@ class _Planner:
 
     def add_convergence(self) -> None:
         cells, sweeps = self.study.expanded
+        if not self.study.plugins:  # otherwise the check job, which loads them, does this
+            check_names(cells, sweeps)
         cure = "split the study, or shorten its lists"
         self.runs = sum(map(limits.count_runs, sweeps))
         limits.refuse_beyond(self.runs, limits.MOST_RUNS, "runs", cure)

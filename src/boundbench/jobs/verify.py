@@ -1,6 +1,7 @@
 """`boundbench verify`: recheck stored results with arithmetic alone."""
 
 import csv
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from boundbench.api.objectives import BUILT_IN
 from boundbench.api.plugins import describe, load_plugins
 from boundbench.data.store import open_dataset
 from boundbench.errors import InputError
@@ -23,6 +25,7 @@ from boundbench.results.verdicts import judged
 from boundbench.study.convergence import ProblemSpec
 
 _MOST_LINES = 20
+_DERIVED = ("verdicts", "rates")  # computed again here, where a logarithm may round differently
 
 
 @dataclass
@@ -55,7 +58,7 @@ class Findings:
             self.faults.append(f"{place}: {describe(error)}")
 
 
-def verify_results(folder: Path) -> Findings:
+def verify_results(folder: Path, run_plugins: bool = False) -> Findings:
     provenance = _provenance(folder)
     findings = Findings()
     if provenance["code"] != code_digest(""):
@@ -71,7 +74,7 @@ def verify_results(folder: Path) -> Findings:
     if len(plan.jobs) < len(provenance["jobs"]):
         return findings
     for job in plan.of_kind("problem", "sweep"):
-        _recheck_certificates(Task(plan, job), findings)
+        _recheck_certificates(Task(plan, job), findings, run_plugins)
     with findings.at("the jobs' rows"):
         tables = judged(merge(map(plan.tables, plan.jobs)), provenance["false_alarm"])
         findings.verdicts = len(tables["verdicts"])
@@ -105,19 +108,27 @@ def _open_job(plan: Plan, job_id: str, findings: Findings) -> None:
                     raise InputError("this file has been altered")
 
 
-def _recheck_certificates(task: Task, findings: Findings) -> None:
+def _recheck_certificates(task: Task, findings: Findings, run_plugins: bool) -> None:
     plan, job = task.plan, task.job
     owner = job if job.kind == "problem" else task.needed("problem")[0]
+    spec = job.spec["problem"]
+    plugins = (
+        owner.plugins if spec["objective"] and spec["objective"]["name"] not in BUILT_IN else []
+    )
     for row in plan.tables(job.id).get("references", []):
+        if plugins and not run_plugins:  # the results may be a stranger's
+            findings.notes.append(
+                f"{row['certificate']} of {owner.name} was not rechecked, since its objective is "
+                f"code: read {', '.join(plugins)}, then add --run-plugins"
+            )
+            continue
         rounds = f" on {row['rounds']} rounds" if row["rounds"] else ""
         with findings.at(f"the optimum of {owner.name}{rounds}, {row['certificate']}"):
-            # Only a user's own objective needs its plugin, and only an unchanged one is run.
-            Task(plan, owner).check_files()
-            load_plugins(map(plan.user_file, owner.plugins))
-            spec, described = ProblemSpec(**job.spec["problem"]), plan.tables(owner.id)["problems"]
-            problem.recheck(
-                owner.name, spec, task.dataset(), task.seed, described[0], row, plan.folder(job.id)
-            )
+            if plugins:
+                Task(plan, owner).check_files()
+                load_plugins(map(plan.user_file, plugins))
+            inputs = owner.name, ProblemSpec(**spec), task.dataset(), task.seed
+            problem.recheck(*inputs, plan.tables(owner.id)["problems"][0], row, plan.folder(job.id))
             findings.certificates += 1
 
 
@@ -135,5 +146,12 @@ def _compare(name: str, rows: list[Row], path: Path) -> None:
         if right is None or found is None:
             raise InputError(f"row {number} is {'missing' if right else 'one too many'}")
         for column, expected, cell in zip_longest(header, right, found):
-            if cell != expected:
+            if cell != expected and not (name in _DERIVED and _close(cell, expected)):
                 raise InputError(f"row {number}, column {column}: {cell!r} should be {expected!r}")
+
+
+def _close(cell: Any, expected: Any) -> bool:
+    try:
+        return math.isclose(float(cell), float(expected), rel_tol=1e-12)
+    except (TypeError, ValueError):
+        return False

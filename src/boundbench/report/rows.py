@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from boundbench.experiments.tables import Row
-from boundbench.results import judge_convergence
+from boundbench.results import grouping
 
 
 def where(rows: Iterable[Row], **cells: Any) -> list[Row]:
@@ -13,7 +13,7 @@ def where(rows: Iterable[Row], **cells: Any) -> list[Row]:
 
 def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
     """By one cell, or by a tuple of several, in order of first appearance."""
-    groups = judge_convergence.grouped(rows, *keys)
+    groups = grouping.grouped(rows, *keys)
     return {key if len(keys) > 1 else key[0]: group for key, group in groups.items()}
 
 

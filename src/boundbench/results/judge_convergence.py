@@ -1,12 +1,11 @@
 """Verdicts on problems and solvers, from the tables alone."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from boundbench.experiments.tables import Row, Tables
+from boundbench.results.grouping import grouped
 from boundbench.theory.convergence import Trial, broken, judge_linearised, judge_trial
 from boundbench.theory.verdicts import Verdict
 
@@ -17,13 +16,6 @@ def judge(tables: Tables, false_alarm: float) -> list[Verdict]:
         found = _judge_sweep(sweep, runs, false_alarm)
         verdicts += [replace(verdict, experiment=sweep["problem"]) for verdict in found]
     return verdicts
-
-
-def grouped(rows: Iterable[Row], *columns: str) -> dict[tuple[Any, ...], list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[tuple(None if row[column] == "" else row[column] for column in columns)].append(row)
-    return groups
 
 
 def sweeps_with_runs(tables: Tables) -> Iterator[tuple[Row, list[Row]]]:

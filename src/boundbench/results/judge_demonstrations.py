@@ -11,7 +11,7 @@ import numpy as np
 from boundbench.api.separable import NEGLIGIBLE, SignedRows
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
-from boundbench.results.judge_convergence import grouped
+from boundbench.results.grouping import grouped
 from boundbench.theory.verdicts import Outcome, Verdict, compare
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from boundbench.data.dataset import Dataset
 from boundbench.experiments.tables import Row, Tables
-from boundbench.results.judge_convergence import grouped
+from boundbench.results.grouping import grouped
 from boundbench.theory import boosting, vc
 from boundbench.theory.generalization import Concepts, error_interval
 from boundbench.theory.verdicts import Verdict, compare, exceeds

@@ -5,7 +5,8 @@ from statistics import fmean, linear_regression
 
 from boundbench.experiments.tables import Row, Tables
 from boundbench.problems.problem import Constants
-from boundbench.results.judge_convergence import grouped, sweeps_with_runs
+from boundbench.results.grouping import grouped
+from boundbench.results.judge_convergence import sweeps_with_runs
 from boundbench.theory.guarantees import GUARANTEES
 
 _CLEAR = 10  # a gap counts once it is this many times the reference's precision

@@ -25,8 +25,8 @@ def _radius(value: Any) -> Any:
 def _steps(value: Any) -> Any:
     if value == "auto":
         return value
-    listed = value if isinstance(value, list) and value else [value]
-    return sorted({count("steps", number_from_text(steps)) for steps in listed})
+    given = value if isinstance(value, list) and value else [value]
+    return sorted({count("steps", number_from_text(steps)) for steps in given})
 
 
 def _parameter(value: Any) -> Any:
