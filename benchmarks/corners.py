@@ -46,6 +46,7 @@ def solvers(X, y):
 def inputs(X, y):
     forms = {"float32": X.astype("f4"), "Fortran order": X.copy("F"), "a frame": pd.DataFrame(X)}
     cases = [(name, rows, y, STEPS) for name, rows in forms.items()]
+    averaged_sgd(X[:50], y[:50], "hinge", 50, 0.1)  # imports scikit-learn off the clock
     for name, rows, labels, steps in [*cases, ("50 rows", X[:50], y[:50], 1000)]:
         peer = partial(averaged_sgd, rows, labels, "logistic", steps, step_size("logistic", steps))
         a, b = race(partial(solve, rows, labels, "sgd", steps), peer)

@@ -57,6 +57,7 @@ def sweep(rows, features):
 
 
 def measure():
+    averaged_sgd(*dense(10, 2), "hinge", 10, 0.1)  # imports scikit-learn off the clock
     for shape in [(2_000, 20), (200_000, 20), (100_000, 100), (20_000, 1_000)]:
         yield from compare("SGD dense, {:,} × {:,}".format(*shape), *dense(*shape))
     for features in (50_000, 1_000_000):

@@ -103,11 +103,11 @@ class _Planner:
 
     def add_convergence(self) -> None:
         cells, sweeps = self.study.expanded
-        if not self.study.plugins:  # otherwise the check job, which loads them, does this
-            check_names(cells, sweeps)
         cure = "split the study, or shorten its lists"
         self.runs = sum(map(limits.count_runs, sweeps))
         limits.refuse_beyond(self.runs, limits.MOST_RUNS, "runs", cure)
+        if not self.study.plugins:  # otherwise the check job, which loads them, does this
+            check_names(cells, sweeps)
         sizes = {name: self.sizes[cell.dataset] for name, cell in cells.items()}
         works = [sweep_work(s, sizes[s.problem].rows, sizes[s.problem].stored) for s in sweeps]
         counts = list(map(limits.count_shards, sweeps, works))

@@ -14,7 +14,7 @@ from boundbench.problems.inputs import Matrix, Vector, is_sparse
 BLOCK = 64  # rows that are worked on together, while they are in cache
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
 _LINE = 8  # numbers in a cache line
-_MOST_FETCHED = 128  # numbers of a row; the processor follows a longer one by itself
+_MOST_FETCHED = 384  # numbers of a row; the processor follows a longer one by itself
 
 
 class DenseRows(NamedTuple):

@@ -12,7 +12,7 @@ from boundbench.compiled import expose, kernel, prefetch
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
-from boundbench.problems.rows import BLOCK, add_block, add_row, aligned_zeros, dot, squared_norm
+from boundbench.problems.rows import BLOCK, add_block, add_row, aligned_zeros, dot
 
 # Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
 _RANGE = 1e3
@@ -84,6 +84,7 @@ class Scaled(NamedTuple):
     gradients: Vector
     owed: Any  # for each row: to the total, and to the gradients
     rows: Any
+    norms: Vector
     states: Any
     penalty: Any
     domain: Any
@@ -96,6 +97,7 @@ class Scaled(NamedTuple):
 
     def fetch(self, row: Any) -> None:
         prefetch(self.owed, row + row)
+        prefetch(self.norms, row)
 
     def predict(self, rows: Any, row: Any) -> float:
         return self.states[0].scale * dot(rows, row, self.v)
@@ -104,8 +106,7 @@ class Scaled(NamedTuple):
         size = self.states[0].norm2
         pull = self.penalty.slope(1.0, size)
         squared = pull * (pull * size + 2 * slope * prediction)
-        if slope != 0:
-            squared += slope**2 * squared_norm(rows, row)
+        squared += (slope * self.norms[row]) ** 2
         return self.penalty.at(size), abs(squared), slope * prediction + pull * size
 
     def move(
@@ -173,4 +174,4 @@ def scaled_iterate(problem: Problem, mean: MeanLoss) -> Scaled:
     v[:] = problem.start
     owed, states = np.zeros((mean.size, 2)), np.array([(1.0, v @ v, 0.0, 0.0, 0.0)], _STATE)
     parts = problem.penalty.twin, problem.domain.twin
-    return Scaled(v, total, gradients, owed, mean.rows, states, *parts)
+    return Scaled(v, total, gradients, owed, mean.rows, mean.norms, states, *parts)
