@@ -65,6 +65,15 @@ def growth():
         )
 
 
+def bandwidth():
+    """What one core can read at best: BLAS summing the squares of an array."""
+    for megabytes in (8, 160):
+        numbers = np.ones(megabytes * 125_000)
+        (timing,) = race(partial(np.dot, numbers, numbers), repeats=21)
+        remark = f"{megabytes / 1e3 / timing.seconds:.0f} GB/s"
+        yield Measurement(f"reading {megabytes} MB of memory", timing, remark=remark)
+
+
 def commands():
     with tempfile.TemporaryDirectory() as folder:
         run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
@@ -89,4 +98,5 @@ def measure():
     yield from solvers(X, y)
     yield from inputs(X, y)
     yield from growth()
+    yield from bandwidth()
     yield from commands()

@@ -1,5 +1,7 @@
 """Problems, runs and verdicts as a user meets them in Python."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -115,6 +117,20 @@ def test_features_that_are_all_zero(solver):
     run = bb.solve(problem, solver, steps=9)
     assert (run.G, run.point.tolist()) == (0, [0, 0])
     assert bb.judge(run, bb.certify(problem, run.rounds)).verdict == "holds"
+
+
+@pytest.mark.parametrize("solver", ["gd", "sgd"])
+def test_ctrl_c_stops_a_compiled_run(solver):
+    script = f"""
+import signal, boundbench as bb
+problem = bb.tight_instance("sample")
+bb.solve(problem, "{solver}", steps=1)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+bb.solve(problem, "{solver}", steps=10**12)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=300)
+    assert ended.stderr.strip().endswith(b"KeyboardInterrupt")
 
 
 def test_large_features_do_not_diverge():

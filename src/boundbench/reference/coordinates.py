@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from boundbench.compiled import kernel
+from boundbench.compiled import kernel, prefetch
 from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
 from boundbench.problems.rows import add_row, dot, fetch
@@ -17,7 +17,7 @@ from boundbench.reference.bracket import data_of
 from boundbench.reference.ridge import Ridge
 
 _BURST = 10**7  # numbers read before returning to Python, which can then see Ctrl-C
-_AHEAD = 4  # rows
+_AHEAD = 6  # rows
 
 
 def coordinate_descent(problem: Problem, budget: float) -> Iterator[Iterate]:
@@ -84,7 +84,11 @@ def _sweeps(
             order[place], order[other] = order[other], order[place]
         gap, worst, kept = 0.0, 0.0, 0
         for place in range(active):
-            fetch(rows, order[min(place + _AHEAD, active - 1)])
+            rows.fetch_span(order[min(place + 2 * _AHEAD, active - 1)])
+            coming = order[min(place + _AHEAD, active - 1)]
+            fetch(rows, coming)
+            prefetch(facts, coming * facts.shape[1])
+            prefetch(facts, (coming + 1) * facts.shape[1] - 1)
             row = order[place]
             slope, y, least, greatest, weight, squared_norm = facts[row]
             residual = dot(rows, row, w) - y
