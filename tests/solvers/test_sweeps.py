@@ -143,6 +143,18 @@ def test_a_step_rule_is_judged_in_expectation(study, power, refuted):
     assert {v.experiment for v in verdicts if v.verdict != "holds"} == refuted
 
 
+def test_a_claim_that_needs_strong_convexity_is_no_fault_without_it(study):
+    @bb.step_rule(bound=lambda c, steps: 2 * c.G**2 / (c.mu * (steps + 1)), output="weighted")
+    def strong(c, now):
+        return min(2 / (c.mu * (now.t + 1)), 1 / (now.t - 1) + 1e9)
+
+    verdicts = study(SVM | {"penalty": "squared_l2"}, solvers=["strong"], steps=[999])["verdicts"]
+    assert {(v.experiment, v.verdict, v.alarming) for v in verdicts} == {
+        ("p", "holds", False),
+        ("tight", "premise_failed", False),
+    }
+
+
 def test_few_runs_far_above_the_bound_are_inconclusive(study):
     @bb.solver(bound=lambda c, steps: 0.02, oracle="sample", claim="expectation")
     def idle(problem, steps, rng):

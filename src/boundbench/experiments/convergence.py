@@ -1,6 +1,7 @@
 """One solver's sweep over horizons, settings and seeds on one problem."""
 
 import itertools
+import math
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def measure(
     try:
         horizons = _horizons(sweep, runner, tight=bool(spec.instance))
     except (Exception, SystemExit) as error:
-        unmet = isinstance(error, InputError) and not runner.solver.plugin
+        unmet = isinstance(error, InputError)
         stopped = {"status": "premise_failed" if unmet else "failed"}
         stopped["note"] = str(error) if unmet else describe(error)
         return tables | {"sweeps": [] if shard else [_summary(runner, {}) | stopped]}
@@ -70,12 +71,16 @@ def measure(
 def _horizons(sweep: Sweep, runner: Runner, tight: bool) -> Horizons:
     """Also a first run, which meets any unmet premise, and compiles off the clock."""
     problem, solver = runner.problem, runner.solver
+    params = solver.complete(sweep.settings[0])
     if solver.plugin:
+        if solver.guarantee.bound(runner.constants, TIGHT_STEPS[-1], **params) == math.inf:
+            c = runner.constants
+            raise InputError(f"its bound is infinite here, where L = {c.L:g} and mu = {c.mu:g}")
         runner.attempt(Case(sweep.settings[0], 1.0, 2, 0), "warm-up")
     else:
         run_solver(problem, solver, 2, 0)
     reference, start_value = runner.references.at(None)
-    gap, params = start_value - reference.upper, solver.complete(sweep.settings[0])
+    gap = start_value - reference.upper
     first = (
         informative_from(problem, solver, gap, params) if gap > 1e-7 * abs(start_value) else None
     )

@@ -33,7 +33,9 @@ def audit(problem: Problem, solver: Solver, seed: int = 0, steps: int = STEPS) -
             return f"step {t} did not use a subgradient"
         squared_norm = float(gradient @ gradient)
         squared_norms += squared_norm
-        size = solver.rule(c, Now(t, steps, squared_norm, squared_norms)) if squared_norm else 0.0
+        now = Now(*np.array([t, steps, squared_norm, squared_norms]))
+        with np.errstate(all="ignore"):  # NumPy's numbers divide by 0 as compiled code does
+            size = solver.rule(c._make(np.array(c)), now) if squared_norm else 0.0
         if not _is_projection(problem, w - size * gradient, after.last, c.D):
             return f"step {t} did not end at the point of the domain nearest to w − η·g"
         weight = t if solver.output == "weighted" else 1

@@ -44,7 +44,10 @@ class Guarantee:
             return math.nan
         if params:
             params = {key: params[key] for key in params if self.names(key)}
-        return float(self.formula(constants, steps, **params))
+        try:
+            return float(self.formula(constants, steps, **params))
+        except ZeroDivisionError:  # by a mu of 0, say
+            return math.inf
 
     def names(self, parameter: str) -> bool:
         """Whether the bound depends on this parameter."""
