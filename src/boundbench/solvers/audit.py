@@ -8,7 +8,7 @@ import numpy as np
 
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
-from boundbench.problems.problem import Problem
+from boundbench.problems.problem import Constants, Problem
 from boundbench.solvers.catalogue import Solver
 from boundbench.solvers.descent import Descent
 from boundbench.solvers.rules import Now
@@ -35,7 +35,7 @@ def audit(problem: Problem, solver: Solver, seed: int = 0, steps: int = STEPS) -
         squared_norms += squared_norm
         now = Now(*np.array([t, steps, squared_norm, squared_norms]))
         with np.errstate(all="ignore"):  # NumPy's numbers divide by 0 as compiled code does
-            size = solver.rule(c._make(np.array(c)), now) if squared_norm else 0.0
+            size = solver.rule(Constants(*np.array(c)), now) if squared_norm else 0.0
         if not _is_projection(problem, w - size * gradient, after.last, c.D):
             return f"step {t} did not end at the point of the domain nearest to w − η·g"
         weight = t if solver.output == "weighted" else 1
