@@ -129,7 +129,8 @@ def _descend(problem: Problem) -> Vector:
         x = following
         slope, before = problem.gradient(x), slope
         if (curvature := move @ (slope - before)) > 0:
-            step = min(move @ move / curvature, 1e6 * diameter / (np.linalg.norm(slope) or 1))
+            longest = 1e6 * diameter / float(np.linalg.norm(slope) or 1)
+            step = min(float(move @ move / curvature), longest)
     return best
 
 
