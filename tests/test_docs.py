@@ -55,8 +55,18 @@ def test_the_tutorial_on_solvers(tmp_path):
     assert len(plugin.splitlines()) <= 15
 
 
-def test_the_python_reference(tmp_path):
-    assert follow("docs/convergence.md", tmp_path).count("holds") == 3
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [
+        ("certificates", "0.066916"),
+        ("convergence", "holds: regret bound for ogd"),
+        ("data", "(819, 5)"),
+        ("learning", "holds: training error bound"),
+        ("objectives", "f is not convex"),
+    ],
+)
+def test_the_reference_pages(page, printed, tmp_path):
+    assert printed in follow(f"docs/{page}.md", tmp_path)
 
 
 def test_adding_a_loss_touches_one_file(tmp_path):
