@@ -85,10 +85,8 @@ class OnlineLearner:
 
     def verdict(self) -> Verdict:
         """The linearised regret per round, which bounds the true regret, against its theorem."""
-        ledger, subject = (
-            read_ledger(self._iterate, self._tallies),
-            f"{self.solver}, T={self.rounds}",
-        )
+        ledger = read_ledger(self._iterate, self._tallies)
+        subject = f"{self.solver}, T={self.rounds}"
         G = self._G or ledger.largest_gradient  # AdaGrad's steps do not depend on G
         if exceeds(ledger.largest_gradient, G):
             why = f"a gradient had norm {ledger.largest_gradient:.6g} > G = {G:.6g}"

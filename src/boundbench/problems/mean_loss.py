@@ -66,12 +66,13 @@ class MeanLoss(Objective):
 
     def played(self, rounds: int) -> "MeanLoss":
         cycles, rest = divmod(rounds, self.size)
-        visits = np.full(self.size, float(cycles))
-        visits[self.in_turn(0, rest)] += 1
+        once_more = self.in_turn(0, rest)
         if rest == 0:
             return self
         if cycles == 0:
             return self.subset(slice(rest))
+        visits = np.full(self.size, float(cycles))
+        visits[once_more] += 1
         return MeanLoss(self.X, self.y, self.loss, visits / rounds)
 
     def subset(self, rows: Any) -> "MeanLoss":

@@ -1,4 +1,4 @@
-"""Every solver by name, with its guarantee. A solver's code is imported when it first runs."""
+"""Every solver by name, with its guarantee."""
 
 import inspect
 from collections.abc import Callable

@@ -30,12 +30,12 @@ class Schedule(NamedTuple):
 def make_schedule(solver: Solver, constants: Constants, steps: float, scale: float) -> Schedule:
     if constants.G == 0:  # nothing will move, but the rules divide by these
         constants = constants._replace(G=1.0, L=1.0)
-    first, address = Now(1.0, steps, 0.0, 0.0), 0
+    first, address = Now(1.0, float(steps), 0.0, 0.0), 0
     if solver.rule is fixed:
         scale *= fixed(constants, first)
     else:
-        address = function_address(solver.rule, constants, first._replace(steps=0.0))
-    return Schedule(address, constants, float(steps), float(scale), solver.output == "weighted")
+        address = function_address(solver.rule, constants, first)
+    return Schedule(address, constants, first.steps, float(scale), solver.output == "weighted")
 
 
 def read_ledger(iterate: Any, tallies: Any) -> Ledger:

@@ -43,15 +43,12 @@ class Guarantee:
         if self.formula is None:
             return math.nan
         if params:
-            params = {key: params[key] for key in params if self.names(key)}
+            named = inspect.signature(self.formula).parameters
+            params = {key: value for key, value in params.items() if key in named}
         try:
             return float(self.formula(constants, steps, **params))
         except ZeroDivisionError:  # by a mu of 0, say
             return math.inf
-
-    def names(self, parameter: str) -> bool:
-        """Whether the bound depends on this parameter."""
-        return bool(self.formula and parameter in inspect.signature(self.formula).parameters)
 
     def unmet(self, problem: Problem) -> str | None:
         """A premise that the problem fails."""
