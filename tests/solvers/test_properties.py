@@ -53,8 +53,6 @@ def interpreted(monkeypatch):
 
     loop = descent.descend
     monkeypatch.setattr(descent, "descend", descend)
-    for module in ("problems.rows", "solvers.oracles", "solvers.iterates"):
-        monkeypatch.setattr(f"boundbench.{module}.prefetch", lambda array, index: None)
     monkeypatch.setattr(descent, "function_address", lambda rule, *like: rule)
     monkeypatch.setattr("boundbench.solvers.loop.call_address", lambda rule, *args: rule(*args))
 

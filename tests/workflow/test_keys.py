@@ -17,9 +17,9 @@ MINE = {"sweep svm.mine", "sweep tight.mine"}
 FIT = {"problem fit", "sweep fit.gd"}
 EVERY_SWEEP = {"sweep svm.gd", "sweep fit.gd", *MINE}
 EVERYTHING = {"dataset mail", "dataset line", "problem tight", "boosting b", *SVM, *MINE, *FIT}
-CALLEE = "from boundbench.compiled import inline\n@inline\ndef number(): return "
+CALLEE = "from boundbench.compiled.jit import inline\n@inline\ndef number(): return "
 CALLER = """\
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.problems.callee import number
 @kernel
 def call(): return number()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 
 Integers = NDArray[np.int64]
 GRID = 10**4  # points have whole coordinates up to this size, so that a witness is exact as text

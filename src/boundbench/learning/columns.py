@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 

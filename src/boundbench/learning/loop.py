@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.learning.interface import Flags, Hypothesis, WeakLearner
 from boundbench.problems.inputs import Vector
 from boundbench.theory.boosting import NO_EDGE

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boundbench.compiled import inline, kernel, prefetch
+from boundbench.compiled.hints import prefetch
+from boundbench.compiled.jit import inline, kernel
 from boundbench.learning.columns import Columns, Indices, sort_columns
 from boundbench.learning.interface import Flags
 from boundbench.problems.inputs import Matrix, Vector, is_sparse

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from boundbench.compiled import INLINED, expose, kernel
+from boundbench.compiled.jit import INLINED, expose, kernel
 from boundbench.problems.inputs import Vector
 from boundbench.problems.parts import MOST_EXPONENT, exp
 

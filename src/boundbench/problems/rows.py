@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from boundbench.compiled import expose, inline, kernel, prefetch
+from boundbench.compiled.hints import hidden, prefetch
+from boundbench.compiled.jit import expose, inline, kernel
+from boundbench.compiled.packs import PACK, add_up, load, spread
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 BLOCK = 64  # rows that are worked on together, while they are in cache
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
 _LINE = 8  # numbers in a cache line
-_MOST_FETCHED = 384  # numbers of a row; the processor follows a longer one by itself
+_FETCHED_DENSE, _FETCHED_SPARSE = uint64(384), uint64(80)  # the processor follows longer rows
 
 
 class DenseRows(NamedTuple):
@@ -83,10 +85,29 @@ def aligned_zeros(count: int, length: int) -> list[Vector]:
 @inline
 def dot(rows: Any, row: Any, w: Vector) -> float:
     start, length = rows.span(row)
-    total = 0.0
-    for offset in range(length):
-        total += rows.values[start + offset] * w[rows.column(start, offset)]
-    return total
+    j, values = _ZERO, rows.values
+    if rows.dense():
+        return _packed_dot(values, start, w, _ZERO, length)
+    a = b = c = d = 0.0  # four sums advance at once; a vector gather would be slower
+    while j + _FOUR <= length:
+        a += values[start + j] * w[rows.column(start, j)]
+        b += values[start + j + _ONE] * w[rows.column(start, j + _ONE)]
+        c += values[start + j + _TWO] * w[rows.column(start, j + _TWO)]
+        d += values[start + j + _THREE] * w[rows.column(start, j + _THREE)]
+        j = hidden(j + _FOUR)
+    while j < length:
+        a += values[start + j] * w[rows.column(start, j)]
+        j = hidden(j + _ONE)
+    return a + b + (c + d)
+
+
+@inline
+def _packed_dot(a: Vector, in_a: Any, b: Vector, in_b: Any, length: Any) -> float:
+    j, total = _ZERO, spread(0.0)
+    while j < length:
+        total = total + load(a, in_a + j, length - j) * load(b, in_b + j, length - j)
+        j = hidden(j + PACK)
+    return add_up(total)
 
 
 @inline
@@ -137,18 +158,17 @@ def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
 @inline
 def squared_norm(rows: Any, row: Any) -> float:
     start, length = rows.span(row)
-    total = 0.0
-    for offset in range(length):
-        total += rows.values[start + offset] ** 2
-    return total
+    return _packed_dot(rows.values, start, rows.values, start, length)
 
 
 @inline
 def fetch(rows: Any, row: Any) -> None:
     """Start loading a row that is needed a few steps from now."""
     start, length = rows.span(row)
-    for offset in range(_ZERO, min(length, uint64(_MOST_FETCHED)), uint64(_LINE)):
+    offset = _ZERO
+    while offset < min(length, _FETCHED_DENSE if rows.dense() else _FETCHED_SPARSE):
         rows.fetch_line(start + offset)
+        offset = hidden(offset + uint64(_LINE))
     rows.fetch_line(start + length)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.rows import as_rows

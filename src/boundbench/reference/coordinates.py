@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from boundbench.compiled import kernel, prefetch
+from boundbench.compiled.hints import prefetch
+from boundbench.compiled.jit import kernel
 from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
 from boundbench.problems.rows import add_row, dot, fetch

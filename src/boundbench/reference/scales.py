@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem

@@ -4,19 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boundbench.compiled import function_address
+from boundbench.compiled.jit import function_address
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Constants, Problem
 from boundbench.solvers.catalogue import Solver
 from boundbench.solvers.iterates import plain_iterate, scaled_iterate
 from boundbench.solvers.loop import TALLY, descend
-from boundbench.solvers.oracles import Given, OneRow, full_oracle, gradient_row
+from boundbench.solvers.oracles import Given, full_oracle, gradient_row, one_row_oracle
 from boundbench.solvers.outcome import Ledger, Outcome
 from boundbench.solvers.rules import Now, fixed
 
 _CHUNK_WORK = 1 << 25  # numbers touched between returns to Python, where Ctrl-C is seen
-_CHUNK_STEPS = 1 << 15  # so that the draws stay in cache
+_CHUNK_STEPS = 1 << 17  # few enough to stay in cache, and enough that threads seldom meet in Python
 
 
 class Schedule(NamedTuple):
@@ -72,7 +72,7 @@ class Descent:
             self.oracle, self.iterate = full_oracle(objective, pays), plain_iterate(problem)
             self.chunk = 1 + _CHUNK_WORK // (objective.X.size + objective.size + problem.dimension)
         else:
-            self.oracle = OneRow(objective.rows, objective.y, objective.loss.twin, None, self.pays)
+            self.oracle = one_row_oracle(objective, self.pays)
             lazy = problem.lazy
             self.iterate = scaled_iterate(problem, objective) if lazy else plain_iterate(problem)
             width = objective.X.size // objective.size if lazy else problem.dimension

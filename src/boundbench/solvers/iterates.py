@@ -7,18 +7,22 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 
-from boundbench.compiled import expose, kernel, prefetch
+from boundbench.compiled.hints import hidden, prefetch, rarely
+from boundbench.compiled.jit import expose
+from boundbench.compiled.packs import PACK, add_up, load, spread, store
+from boundbench.problems.domains import Ball
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.problem import Problem
-from boundbench.problems.rows import BLOCK, add_block, add_row, aligned_zeros, dot
+from boundbench.problems.rows import add_row, aligned_zeros, dot, fetch
+from boundbench.solvers.vectors import LAG, Lagging, Owing
 
 # Beyond this factor the lazy sums would lose digits, so the scale is folded back into the vector.
 _RANGE = 1e3
-_STATE = np.dtype(
-    [(name, np.float64) for name in ("scale", "norm2", "peak", "in_total", "in_gradients")]
-)
+_SCALARS = ("scale", "norm2", "peak", "in_total", "in_gradients")
+_STATE = np.dtype([(name, np.float64) for name in _SCALARS] + LAG)
 
 
 class Plain(NamedTuple):
@@ -34,8 +38,8 @@ class Plain(NamedTuple):
     def read(self) -> tuple[Vector, Vector, Vector]:
         return self.w.copy(), self.total.copy(), self.gradients.copy()
 
-    def fetch(self, row: Any) -> None:
-        pass
+    def fetch(self, rows: Any, row: Any) -> None:
+        fetch(rows, row)
 
     def predict(self, rows: Any, row: Any) -> float:
         return dot(rows, row, self.w)
@@ -75,32 +79,37 @@ class Scaled(NamedTuple):
     """A ball with a radial penalty, at O(non-zeros of the row) a step.
 
     There both the penalty and the projection only rescale w. So w = scale·v, and `norm2` = ‖w‖²
-    follows from the step. Each sum is a stored vector, plus a multiple of v, plus a multiple of
-    each row, which is `owed` until the sum is read.
+    follows from the step. Each sum is a stored vector plus a multiple of v.
     """
 
-    v: Vector
-    total: Vector
-    gradients: Vector
-    owed: Any  # for each row: to the total, and to the gradients
+    vectors: Any
     rows: Any
     norms: Vector
     states: Any
+    dimension: int
     penalty: Any
     domain: Any
 
     def read(self) -> tuple[Vector, Vector, Vector]:
-        scale, _, _, in_total, in_gradients = self.states[0].item()
-        total, gradients = self.total + in_total * self.v, self.gradients + in_gradients * self.v
-        _settle(self.rows, self.owed, total, gradients)
-        return scale * self.v, total, gradients
+        state = self.states[0]
+        scale, norm2, _, in_total, in_gradients, *_ = state.item()
+        v, total, gradients = (v[: self.dimension] for v in self.vectors.read(self.rows, state))
+        scale *= Ball(self.domain.radius).shrink(norm2)
+        return scale * v, total + in_total * v, gradients + in_gradients * v
 
-    def fetch(self, row: Any) -> None:
-        prefetch(self.owed, row + row)
+    def fetch(self, rows: Any, row: Any) -> None:
+        self.vectors.expect(rows, row, self.states[0])
         prefetch(self.norms, row)
 
     def predict(self, rows: Any, row: Any) -> float:
-        return self.states[0].scale * dot(rows, row, self.v)
+        state = self.states[0]
+        product = self.vectors.times(rows, row, state)
+        # The last step's projection. Its branch is hard to guess, and here a wrong guess does not
+        # throw away the pass above.
+        if state.norm2 > self.domain.radius**2:
+            state.scale *= self.domain.shrink(state.norm2)
+            state.norm2 = self.domain.radius**2
+        return state.scale * product
 
     def absorb(self, rows: Any, row: Any, slope: float, prediction: float) -> tuple[Any, Any, Any]:
         size = self.states[0].norm2
@@ -126,41 +135,34 @@ class Scaled(NamedTuple):
         state.in_total += weight * state.scale
         state.in_gradients += pull * state.scale
         state.scale *= 1 - step * pull
-        if not 1 / _RANGE < abs(state.scale) < _RANGE:
-            self.fold()
-        if slope != 0:
-            change = slope * (-step / state.scale)
-            add_row(rows, row, change, self.v)
-            self.owed[row, 0] -= state.in_total * change
-            self.owed[row, 1] += slope - state.in_gradients * change
-        if size < state.peak / _RANGE**2:  # what is left of ‖w‖² is mostly rounding error
-            size = self.fold()
-        shrink = self.domain.shrink(size)
-        state.scale *= shrink
-        state.norm2 = size * shrink**2
+        if rarely(not 1 / _RANGE < abs(state.scale) < _RANGE):
+            self.fold(rows, row)
+        to_v = -step / state.scale  # for a unit of slope, so that the division need not wait for it
+        to_total, to_gradients = -state.in_total * to_v, 1 - state.in_gradients * to_v
+        shares = slope * to_v, slope * to_total, slope * to_gradients
+        self.vectors.add(rows, row, shares, state)
+        if rarely(size * _RANGE**2 < state.peak):  # what is left of ‖w‖² is mostly rounding error
+            size = self.fold(rows, row)
+        state.norm2 = size
 
-    def fold(self) -> float:
+    def fold(self, rows: Any, row: Any) -> float:
         """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""
-        state, size = self.states[0], 0.0
-        scale, in_total, in_gradients = state.scale, state.in_total, state.in_gradients
-        for j in range(self.v.size):
-            self.total[j] += in_total * self.v[j]
-            self.gradients[j] += in_gradients * self.v[j]
-            self.v[j] *= scale
-            size += self.v[j] ** 2
-        state.scale, state.peak = 1.0, size
+        state, (v, total, gradients) = self.states[0], self.vectors[:3]
+        self.vectors.times(rows, row, state)  # v is whole only after a product
+        j, squares = uint64(0), spread(0.0)
+        while j < uint64(v.size):
+            before = load(v, j, PACK)
+            store(total, j, load(total, j, PACK) + spread(state.in_total) * before)
+            store(gradients, j, load(gradients, j, PACK) + spread(state.in_gradients) * before)
+            w = spread(state.scale) * before
+            store(v, j, w)
+            j, squares = hidden(j + PACK), squares + w * w
+        state.scale, state.peak = 1.0, add_up(squares)
         state.in_total = state.in_gradients = 0.0
-        return size
+        return state.peak
 
 
 expose("fetch", "predict", "absorb", "move", "fold")
-
-
-@kernel
-def _settle(rows: Any, owed: Any, total: Vector, gradients: Vector) -> None:
-    for first in range(0, len(owed), BLOCK):
-        add_block(rows, np.uint64(first), owed[first : first + BLOCK, 0], total)
-        add_block(rows, np.uint64(first), owed[first : first + BLOCK, 1], gradients)
 
 
 def plain_iterate(problem: Problem) -> Plain:
@@ -170,8 +172,12 @@ def plain_iterate(problem: Problem) -> Plain:
 
 
 def scaled_iterate(problem: Problem, mean: MeanLoss) -> Scaled:
-    v, total, gradients = aligned_zeros(3, problem.dimension)
-    v[:] = problem.start
-    owed, states = np.zeros((mean.size, 2)), np.array([(1.0, v @ v, 0.0, 0.0, 0.0)], _STATE)
+    d, states = problem.dimension, np.zeros(1, _STATE)
+    v, total, gradients = aligned_zeros(3, d + -d % int(PACK))
+    v[:d] = problem.start
+    states["scale"], states["norm2"] = 1.0, v @ v
+    vectors: Any = Lagging(v, total, gradients)
+    if not mean.rows.dense():
+        vectors = Owing(v, total, gradients, np.zeros((mean.size, 2)))
     parts = problem.penalty.twin, problem.domain.twin
-    return Scaled(v, total, gradients, owed, mean.rows, mean.norms, states, *parts)
+    return Scaled(vectors, mean.rows, mean.norms, states, d, *parts)

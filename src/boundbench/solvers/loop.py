@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from boundbench.compiled import call_address, kernel
+from boundbench.compiled.hints import borrow, give_back, rarely
+from boundbench.compiled.jit import call_address, kernel
 from boundbench.problems import kernels as kernels  # makes the parts callable below
 from boundbench.solvers.rules import Now
 
@@ -18,8 +19,8 @@ TALLY = np.dtype([(name, np.float64) for name in _SUMS])
 
 
 @kernel(_nrt=False)
-def descend(oracle: Any, iterate: Any, schedule: Any, tallies: Any, count: int) -> None:
-    tally = tallies[0]
+def descend(oracle: Any, held: Any, schedule: Any, tallies: Any, count: int) -> None:
+    iterate, tally = borrow(held), tallies[0]
     for turn in range(count):
         # The loss's gradient is slope × a row. Everything is paid before anything moves.
         loss, slope, row, prediction = oracle.query(iterate, turn)
@@ -31,9 +32,10 @@ def descend(oracle: Any, iterate: Any, schedule: Any, tallies: Any, count: int) 
         tally.largest = max(tally.largest, squared_norm)
 
         step = schedule.scale
-        if schedule.rule:
+        if rarely(schedule.rule != 0):
             now = Now(tally.t, schedule.steps, squared_norm, tally.squared_norms)
             step *= call_address(schedule.rule, schedule.constants, now)
         weight = tally.t if schedule.weighted else 1.0
         tally.weight += weight
         iterate.move(oracle.rows, row, slope, step, weight, squared_norm, inner)
+    give_back(iterate, held)

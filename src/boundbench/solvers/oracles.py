@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from boundbench.compiled import expose, prefetch
+from boundbench.compiled.hints import prefetch
+from boundbench.compiled.jit import expose
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
 from boundbench.problems.rows import (
@@ -21,10 +22,9 @@ from boundbench.problems.rows import (
     as_rows,
     dot,
     dot_block,
-    fetch,
 )
 
-_AHEAD = 8  # steps between asking memory for a row and using it
+_IN_FLIGHT = 800  # numbers on their way from memory
 
 
 class OneRow(NamedTuple):
@@ -35,14 +35,14 @@ class OneRow(NamedTuple):
     loss: Any
     draws: Any
     pays: bool  # SGD does not need the loss, which can cost more than its slope
+    ahead: int = 1  # steps between asking memory for a row and using it
 
     def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
-        if turn + 2 * _AHEAD < self.draws.size:
-            self.rows.fetch_span(self.draws[uint64(turn + 2 * _AHEAD)])
-            coming = uint64(self.draws[uint64(turn + _AHEAD)])
-            fetch(self.rows, coming)
+        if turn + 2 * self.ahead < self.draws.size:
+            self.rows.fetch_span(self.draws[uint64(turn + 2 * self.ahead)])
+            coming = uint64(self.draws[uint64(turn + self.ahead)])
             prefetch(self.y, coming)
-            iterate.fetch(coming)
+            iterate.fetch(self.rows, coming)
         row = uint64(self.draws[uint64(turn)])
         z, y = iterate.predict(self.rows, row), self.y[row]
         return self.loss.value(z, y) if self.pays else 0.0, self.loss.slope(z, y), row, z
@@ -151,6 +151,12 @@ expose("query", "revisit")
 
 def gradient_row(dimension: int) -> DenseRows:
     return DenseRows(aligned_zeros(1, dimension)[0], dimension)
+
+
+def one_row_oracle(mean: MeanLoss, pays: bool) -> OneRow:
+    """Long rows are fetched fewer steps ahead, or they would push w out of the nearest cache."""
+    ahead = min(max(_IN_FLIGHT * mean.size // max(mean.X.size, 1), 2), 12)
+    return OneRow(mean.rows, mean.y, mean.loss.twin, None, pays, ahead)
 
 
 def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numba
 
-from boundbench.compiled import kernel
+from boundbench.compiled.jit import kernel
 from boundbench.problems.inputs import LARGEST_VALUE
 from boundbench.problems.rows import squared_norm
 from boundbench.solvers.loop import descend

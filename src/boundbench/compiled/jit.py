@@ -32,7 +32,7 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        sources = code_digest("compiled.py", "problems", function.__module__.split(".")[1])
+        sources = code_digest("compiled", "problems", function.__module__.split(".")[1])
         self._stem = f"{self._impl.filename_base}.{sources[:16]}"
         self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, sources)
 
@@ -108,19 +108,4 @@ def _call_address(_context: Any, address: Any, first: Any, second: Any) -> Any:
     return types.float64(address, first, second), generate
 
 
-def _prefetch(_context: Any, array: Any, index: Any) -> Any:
-    """Ask the processor to start loading element `index` of a contiguous array."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), ir.IntType(8).as_pointer())
-        word = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
-        builder.call(hint, [address, word(0), word(3), word(1)])  # read, keep close, data
-
-    return types.void(array, index), generate
-
-
-prefetch: Any = intrinsic(_prefetch)
 call_address: Any = intrinsic(_call_address)

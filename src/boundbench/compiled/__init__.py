@@ -1,0 +1,1 @@
+"""Numba: how kernels are compiled and cached, and what they may ask of the processor."""

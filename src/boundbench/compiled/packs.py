@@ -1,0 +1,119 @@
+"""Eight numbers that a kernel adds and multiplies at once.
+
+LLVM vectorises a long loop by itself, but ends it number by number, and a short row is mostly end.
+Uncompiled, a pack is a NumPy array: the plain functions say what their compiled forms do.
+"""
+
+import inspect
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+PACK = np.uint64(8)
+
+
+def spread(number: float) -> Any:
+    return np.full(PACK, number)
+
+
+def load(array: Any, start: Any, count: Any) -> Any:
+    """Up to `count` numbers of a contiguous array, then zeros. Nothing beyond them is read."""
+    pack = spread(0.0)
+    pack[:count] = array[start : start + min(count, PACK)]
+    return pack
+
+
+def store(array: Any, start: Any, pack: Any) -> None:
+    """All eight numbers, so the array must be padded to whole packs."""
+    array[start : start + PACK] = pack
+
+
+def add_up(pack: Any) -> float:
+    return pack.sum()
+
+
+class _Pack(types.Type):
+    pass
+
+
+_SIZE, _WORD, _LONG = int(PACK), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(ir.DoubleType(), _SIZE)
+_PACK = _Pack("pack")
+register_model(_Pack)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _compiles(function: Any, result: Any, *kinds: Any) -> Any:
+    """Register the decorated generator of LLVM code for `function` on arguments of these kinds."""
+
+    def typer(*given: Any) -> Any:
+        return result if all(map(isinstance, given, kinds)) else None
+
+    typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    type_callable(function)(lambda _context: typer)
+    return lower_builtin(function, *kinds)
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    blank = ir.VectorType(value.type, _SIZE)(ir.Undefined)
+    first = builder.insert_element(blank, value, _WORD(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(_WORD, _SIZE)(None))
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any:
+    shape = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args, **flags)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+
+
+@_compiles(spread, _PACK, types.Float)
+def _spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _repeat(builder, args[0])
+
+
+@_compiles(load, _PACK, types.Array, types.Integer, types.Integer)
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    address, pack = (
+        _address(context, builder, signature, args),
+        cgutils.alloca_once(builder, _VECTOR),
+    )
+    # Not every processor has masked loads, so whole packs do without.
+    with builder.if_else(builder.icmp_signed(">=", args[2], _LONG(_SIZE))) as (whole, part):
+        with whole:
+            builder.store(builder.load(address, align=8), pack)
+        with part:
+            places = ir.VectorType(_LONG, _SIZE)(list(range(_SIZE)))
+            mask = builder.icmp_signed("<", places, _repeat(builder, args[2]))
+            window = address, _WORD(8), mask, _VECTOR(None)
+            builder.store(_call(builder, "llvm.masked.load.v8f64.p0", _VECTOR, *window), pack)
+    return builder.load(pack)
+
+
+@_compiles(store, types.none, types.Array, types.Integer, _Pack)
+def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.store(args[2], _address(context, builder, signature, args), align=8)
+    return context.get_dummy_value()
+
+
+@_compiles(add_up, types.float64, _Pack)
+def _add_up(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    zero, name = ir.DoubleType()(-0.0), "llvm.vector.reduce.fadd.v8f64"
+    return _call(builder, name, zero.type, zero, args[0], fastmath=["reassoc"])
+
+
+@_compiles(operator.add, _PACK, _Pack, _Pack)
+def _add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.fadd(*args, flags=["contract"])
+
+
+@_compiles(operator.mul, _PACK, _Pack, _Pack)
+def _multiply(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.fmul(*args, flags=["contract"])
