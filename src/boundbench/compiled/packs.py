@@ -28,9 +28,8 @@ def load(array: Any, start: Any, count: Any) -> Any:
     return pack
 
 
-def store(array: Any, start: Any, pack: Any) -> None:
-    """All eight numbers, so the array must be padded to whole packs."""
-    array[start : start + PACK] = pack
+def store(array: Any, start: Any, count: Any, pack: Any) -> None:
+    array[start : start + min(count, PACK)] = pack[:count]
 
 
 def add_up(pack: Any) -> float:
@@ -69,9 +68,16 @@ def _call(builder: Any, name: str, result: Any, *args: Any, **flags: Any) -> Any
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args, **flags)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _window(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any, Any]:
+    """An address, whether a whole pack lies there, and the mask of its numbers if not.
+
+    Not every processor has masked loads and stores, so whole packs do without.
+    """
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    address = builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    places = ir.VectorType(_LONG, _SIZE)(list(range(_SIZE)))
+    mask = builder.icmp_signed("<", places, _repeat(builder, args[2]))
+    return address, builder.icmp_signed(">=", args[2], _LONG(_SIZE)), mask
 
 
 @_compiles(spread, _PACK, types.Float)
@@ -81,25 +87,26 @@ def _spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @_compiles(load, _PACK, types.Array, types.Integer, types.Integer)
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    address, pack = (
-        _address(context, builder, signature, args),
-        cgutils.alloca_once(builder, _VECTOR),
-    )
-    # Not every processor has masked loads, so whole packs do without.
-    with builder.if_else(builder.icmp_signed(">=", args[2], _LONG(_SIZE))) as (whole, part):
+    address, is_whole, mask = _window(context, builder, signature, args)
+    pack = cgutils.alloca_once(builder, _VECTOR)
+    with builder.if_else(is_whole) as (whole, part):
         with whole:
             builder.store(builder.load(address, align=8), pack)
         with part:
-            places = ir.VectorType(_LONG, _SIZE)(list(range(_SIZE)))
-            mask = builder.icmp_signed("<", places, _repeat(builder, args[2]))
-            window = address, _WORD(8), mask, _VECTOR(None)
-            builder.store(_call(builder, "llvm.masked.load.v8f64.p0", _VECTOR, *window), pack)
+            masked = address, _WORD(8), mask, _VECTOR(None)
+            builder.store(_call(builder, "llvm.masked.load.v8f64.p0", _VECTOR, *masked), pack)
     return builder.load(pack)
 
 
-@_compiles(store, types.none, types.Array, types.Integer, _Pack)
+@_compiles(store, types.none, types.Array, types.Integer, types.Integer, _Pack)
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[2], _address(context, builder, signature, args), align=8)
+    address, is_whole, mask = _window(context, builder, signature, args)
+    with builder.if_else(is_whole) as (whole, part):
+        with whole:
+            builder.store(args[3], address, align=8)
+        with part:
+            masked = args[3], address, _WORD(8), mask
+            _call(builder, "llvm.masked.store.v8f64.p0", ir.VoidType(), *masked)
     return context.get_dummy_value()
 
 

@@ -10,7 +10,7 @@ from numpy import uint64
 
 from boundbench.compiled.hints import hidden, prefetch
 from boundbench.compiled.jit import expose, inline, kernel
-from boundbench.compiled.packs import PACK, add_up, load, spread
+from boundbench.compiled.packs import PACK, add_up, load, spread, store
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 BLOCK = 64  # rows that are worked on together, while they are in cache
@@ -118,19 +118,27 @@ def add_row(rows: Any, row: Any, factor: float, target: Vector) -> None:
 
 
 @inline
+def _four(values: Vector, start: Any, width: Any, count: Any) -> tuple[Any, Any, Any, Any]:
+    a, b = load(values, start, count), load(values, start + width, count)
+    c, d = load(values, start + _TWO * width, count), load(values, start + _THREE * width, count)
+    return a, b, c, d
+
+
+@inline
 def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
     """`dot` for the rows from `first`. Dense rows go four at a time, to share each load of w."""
     count, values = uint64(out.size), rows.values
     ganged = count - count % _FOUR if rows.dense() else _ZERO
     for k in range(_ZERO, ganged, _FOUR):
         start, width = rows.span(first + k)
-        a = b = c = d = 0.0
-        for j in range(width):
-            a += values[start + j] * w[j]
-            b += values[start + width + j] * w[j]
-            c += values[start + _TWO * width + j] * w[j]
-            d += values[start + _THREE * width + j] * w[j]
-        out[k], out[k + _ONE], out[k + _TWO], out[k + _THREE] = a, b, c, d
+        j, a = _ZERO, spread(0.0)
+        b = c = d = a
+        while j < width:
+            x, part = _four(values, start + j, width, width - j), load(w, j, width - j)
+            a, b, c, d = a + x[0] * part, b + x[1] * part, c + x[2] * part, d + x[3] * part
+            j = hidden(j + PACK)
+        out[k], out[k + _ONE] = add_up(a), add_up(b)
+        out[k + _TWO], out[k + _THREE] = add_up(c), add_up(d)
     for k in range(ganged, count):
         out[k] = dot(rows, first + k, w)
 
@@ -142,14 +150,16 @@ def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
     ganged = count - count % _FOUR if rows.dense() else _ZERO
     for k in range(_ZERO, ganged, _FOUR):
         start, width = rows.span(first + k)
-        a, b, c, d = factors[k], factors[k + _ONE], factors[k + _TWO], factors[k + _THREE]
-        if abs(a) + abs(b) + abs(c) + abs(d) != 0:
-            for j in range(width):
-                pair = a * values[start + j] + b * values[start + width + j]
-                other = (
-                    c * values[start + _TWO * width + j] + d * values[start + _THREE * width + j]
-                )
-                target[j] += pair + other
+        a, b = spread(factors[k]), spread(factors[k + _ONE])
+        c, d = spread(factors[k + _TWO]), spread(factors[k + _THREE])
+        j, coming = _ZERO, start + count * width
+        while j < width:
+            for line in range(4):
+                prefetch(values, coming + _FOUR * j + uint64(line) * PACK)
+            x = _four(values, start + j, width, width - j)
+            shares = a * x[0] + b * x[1] + c * x[2] + d * x[3]
+            store(target, j, width - j, load(target, j, width - j) + shares)
+            j = hidden(j + PACK)
     for k in range(ganged, count):
         if factors[k] != 0:
             add_row(rows, first + k, factors[k], target)

@@ -49,10 +49,9 @@ class Plain(NamedTuple):
         size = squared = inner = 0.0
         for j in range(w.size):
             size += self.penalty.term(w[j])
-        for j in range(w.size):
-            gradient[j] = self.penalty.slope(w[j], size)
         add_row(rows, row, slope, gradient)
         for j in range(w.size):
+            gradient[j] += self.penalty.slope(w[j], size)
             squared += gradient[j] ** 2
             inner += gradient[j] * w[j]
         return self.penalty.at(size), squared, inner
@@ -72,6 +71,7 @@ class Plain(NamedTuple):
             self.total[j] += weight * w[j]
             self.gradients[j] += gradient[j]
             w[j] -= step * gradient[j]
+            gradient[j] = 0.0
         self.domain.confine(w)
 
 
@@ -152,10 +152,10 @@ class Scaled(NamedTuple):
         j, squares = uint64(0), spread(0.0)
         while j < uint64(v.size):
             before = load(v, j, PACK)
-            store(total, j, load(total, j, PACK) + spread(state.in_total) * before)
-            store(gradients, j, load(gradients, j, PACK) + spread(state.in_gradients) * before)
+            store(total, j, PACK, load(total, j, PACK) + spread(state.in_total) * before)
+            store(gradients, j, PACK, load(gradients, j, PACK) + spread(state.in_gradients) * before)
             w = spread(state.scale) * before
-            store(v, j, w)
+            store(v, j, PACK, w)
             j, squares = hidden(j + PACK), squares + w * w
         state.scale, state.peak = 1.0, add_up(squares)
         state.in_total = state.in_gradients = 0.0

@@ -25,6 +25,7 @@ from boundbench.problems.rows import (
 )
 
 _IN_FLIGHT = 800  # numbers on their way from memory
+_IN_BLOCK = 2048  # numbers: two blocks fit in the nearest cache, the one in use and the next
 
 
 class OneRow(NamedTuple):
@@ -72,8 +73,9 @@ class EveryRow(NamedTuple):
         gradient, paid = self.rows.values, 0.0
         for j in range(gradient.size):
             gradient[j] = 0.0
-        for first in range(0, self.y.size, BLOCK):
-            y, weights = self.y[first : first + BLOCK], self.weights[first : first + BLOCK]
+        for first in range(0, self.y.size, self.block.size):
+            end = first + self.block.size
+            y, weights = self.y[first:end], self.weights[first:end]
             block = self.block[: y.size]
             dot_block(self.data, uint64(first), iterate.w, block)
             for k in range(y.size if self.pays else 0):
@@ -153,9 +155,13 @@ def gradient_row(dimension: int) -> DenseRows:
     return DenseRows(aligned_zeros(1, dimension)[0], dimension)
 
 
+def _width(mean: MeanLoss) -> int:
+    return max(mean.X.size // mean.size, 1)
+
+
 def one_row_oracle(mean: MeanLoss, pays: bool) -> OneRow:
     """Long rows are fetched fewer steps ahead, or they would push w out of the nearest cache."""
-    ahead = min(max(_IN_FLIGHT * mean.size // max(mean.X.size, 1), 2), 12)
+    ahead = min(max(_IN_FLIGHT // _width(mean), 2), 12)
     return OneRow(mean.rows, mean.y, mean.loss.twin, None, pays, ahead)
 
 
@@ -172,4 +178,5 @@ def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
         hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
         assert isinstance(hessian, DenseRows)
         return Gram(gradient_row(d), hessian, mean.gradient(origin), mean.value(origin))
-    return EveryRow(*data, loss.twin, np.zeros(BLOCK), pays)
+    height = min(max(_IN_BLOCK // _width(mean) // 16 * 16, 16), BLOCK)
+    return EveryRow(*data, loss.twin, np.zeros(height), pays)

@@ -57,9 +57,9 @@ class Lagging(NamedTuple):
         x, late = load(values, start + j, count), load(values, state.late + j, count)
         v, total, gradients = self
         before = load(v, j, PACK)
-        store(v, j, before + spread(state.to_v) * late)
-        store(total, j, load(total, j, PACK) + spread(state.to_total) * late)
-        store(gradients, j, load(gradients, j, PACK) + spread(state.to_gradients) * late)
+        store(v, j, PACK, before + spread(state.to_v) * late)
+        store(total, j, PACK, load(total, j, PACK) + spread(state.to_total) * late)
+        store(gradients, j, PACK, load(gradients, j, PACK) + spread(state.to_gradients) * late)
         return sums[0] + x * before, sums[1] + x * late
 
 
