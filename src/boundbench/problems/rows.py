@@ -13,7 +13,6 @@ from boundbench.compiled.jit import expose, inline, kernel
 from boundbench.compiled.packs import PACK, add_up, load, spread, store
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
-BLOCK = 64  # rows that are worked on together, while they are in cache
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
 _LINE = 8  # numbers in a cache line
 _FETCHED_DENSE, _FETCHED_SPARSE = uint64(384), uint64(80)  # the processor follows longer rows

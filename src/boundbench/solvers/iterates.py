@@ -149,11 +149,12 @@ class Scaled(NamedTuple):
         """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""
         state, (v, total, gradients) = self.states[0], self.vectors[:3]
         self.vectors.times(rows, row, state)  # v is whole only after a product
+        to_total, to_gradients = spread(state.in_total), spread(state.in_gradients)
         j, squares = uint64(0), spread(0.0)
         while j < uint64(v.size):
             before = load(v, j, PACK)
-            store(total, j, PACK, load(total, j, PACK) + spread(state.in_total) * before)
-            store(gradients, j, PACK, load(gradients, j, PACK) + spread(state.in_gradients) * before)
+            store(total, j, PACK, load(total, j, PACK) + to_total * before)
+            store(gradients, j, PACK, load(gradients, j, PACK) + to_gradients * before)
             w = spread(state.scale) * before
             store(v, j, PACK, w)
             j, squares = hidden(j + PACK), squares + w * w

@@ -3,7 +3,6 @@
 A full gradient is handed over as the only row of a one-row matrix.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +13,14 @@ from boundbench.compiled.jit import expose
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
 from boundbench.problems.rows import (
-    BLOCK,
     DenseRows,
     add_block,
-    add_row,
     aligned_zeros,
     as_rows,
     dot,
     dot_block,
 )
+from boundbench.solvers.kinks import NearKinks, near_kinks
 
 _IN_FLIGHT = 800  # numbers on their way from memory
 _IN_BLOCK = 2048  # numbers: two blocks fit in the nearest cache, the one in use and the next
@@ -102,53 +100,7 @@ class Gram(NamedTuple):
         return paid, 1.0, 0, 0.0
 
 
-class NearKinks(NamedTuple):
-    """A piecewise-linear loss. A row's slope cannot change until w has travelled as far as the
-    row's kink was, so only then is the row looked at again.
-    """
-
-    rows: DenseRows
-    data: Any
-    y: Vector
-    weights: Vector
-    norms: Vector
-    loss: Any
-    slopes: Vector
-    due: Vector  # for each row, the distance travelled at which to look again
-    soonest: Vector  # the least of these in each block
-    previous: Vector
-    sums: Vector  # the distance travelled, and the constant term of the present linear piece
-
-    def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
-        w, moved = iterate.w, 0.0
-        for j in range(w.size):
-            moved += (w[j] - self.previous[j]) ** 2
-            self.previous[j] = w[j]
-        self.sums[0] += math.sqrt(moved)
-        travelled = self.sums[0]
-        for block in range(self.soonest.size):
-            if self.soonest[block] <= travelled:
-                soonest, first = math.inf, uint64(block * BLOCK)
-                for row in range(first, min(first + uint64(BLOCK), uint64(self.y.size))):
-                    if self.due[row] <= travelled:
-                        self.due[row] = travelled + self.revisit(row, w)
-                    soonest = min(soonest, self.due[row])
-                self.soonest[block] = soonest
-        return self.sums[1] + dot(self.rows, 0, w), 1.0, 0, 0.0
-
-    def revisit(self, row: Any, w: Vector) -> float:
-        """Bring the row's share of the gradient up to date, and return its distance to the kink."""
-        z, y = dot(self.data, row, w), self.y[row]
-        slope = self.loss.slope(z, y)
-        if slope != self.slopes[row]:
-            change = self.weights[row] * (slope - self.slopes[row])
-            add_row(self.data, row, change, self.rows.values)
-            self.sums[1] -= change * y
-            self.slopes[row] = slope
-        return abs(z - y) / self.norms[row] * (1 - 1e-9) if self.norms[row] > 0 else math.inf
-
-
-expose("query", "revisit")
+expose("query")
 
 
 def gradient_row(dimension: int) -> DenseRows:
@@ -167,16 +119,12 @@ def one_row_oracle(mean: MeanLoss, pays: bool) -> OneRow:
 
 def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
     """The fastest way to this loss's full gradient."""
-    loss, rows, d = mean.loss, mean.size, mean.dimension
-    data = gradient_row(d), mean.rows, mean.y, mean.weights
+    loss, d, gradient = mean.loss, mean.dimension, gradient_row(mean.dimension)
     if loss.shape == "kinked":
-        at_kinks = np.sum(mean.weights * loss.value(mean.y, mean.y))
-        lengths = rows, rows, -(-rows // BLOCK), d
-        state = *map(np.zeros, lengths), np.array([0.0, at_kinks])
-        return NearKinks(*data, mean.norms, loss.twin, *state)
+        return near_kinks(mean, gradient)
     if loss.shape == "quadratic" and d <= GRAM_LIMIT and d * d <= mean.X.size:
         hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
         assert isinstance(hessian, DenseRows)
-        return Gram(gradient_row(d), hessian, mean.gradient(origin), mean.value(origin))
-    height = min(max(_IN_BLOCK // _width(mean) // 16 * 16, 16), BLOCK)
-    return EveryRow(*data, loss.twin, np.zeros(height), pays)
+        return Gram(gradient, hessian, mean.gradient(origin), mean.value(origin))
+    height = min(max(_IN_BLOCK // _width(mean) // 16 * 16, 16), 64)
+    return EveryRow(gradient, mean.rows, mean.y, mean.weights, loss.twin, np.zeros(height), pays)
