@@ -66,10 +66,11 @@ def as_signs(y: Any, rows: int, positive: Any = None) -> tuple[Vector, list[Any]
     """Map labels to −1 and +1. Also return the labels in order, the positive one last."""
     y = _one_per_row("y", np.asarray(y), rows)
     if y.dtype.kind in "biuf":
-        as_vector("y", y, rows)
-        low, high = y.min(), y.max()
-        two_at_most = ((y == low) | (y == high)).all()
-        labels = np.unique([low, high] if two_at_most else y).tolist()
+        low, high = y.min().item(), y.max().item()
+        if not -LARGEST_VALUE <= low <= high <= LARGEST_VALUE:
+            as_vector("y", y, rows)
+        two = np.count_nonzero(y == low) + np.count_nonzero(y == high) == rows
+        labels = [low, high] if two and low < high else np.unique(y).tolist()
     else:
         labels = _sorted_labels(y)
     listing = ", ".join(map(repr, labels[:10])) + (", …" if len(labels) > 10 else "")
@@ -85,7 +86,7 @@ def as_signs(y: Any, rows: int, positive: Any = None) -> tuple[Vector, list[Any]
         if not named:
             raise InputError(f"`positive:` is {positive!r}, but the labels are {listing}")
         labels.append(labels.pop(labels.index(named[0])))
-    return 2.0 * (y == labels[-1]) - 1.0, labels
+    return (2 * (y == labels[-1]).view(np.int8) - 1).astype(np.float64), labels
 
 
 def with_intercept(X: Matrix) -> Matrix:

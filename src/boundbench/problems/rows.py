@@ -185,6 +185,7 @@ def fetch(rows: Any, row: Any) -> None:
 def row_norms(rows: Any, count: int, order: float) -> Vector:
     norms = np.zeros(count)
     for row in range(count):
+        fetch(rows, min(row + 12, count - 1))
         if order == 2:
             norms[row] = np.sqrt(squared_norm(rows, row))
             continue
