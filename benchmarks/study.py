@@ -20,9 +20,9 @@ BIN = Path(sys.executable).parent
 
 
 def command(folder, *words):
-    subprocess.run(
-        ["env", f"PYTHONPATH={ROOT}", *words], cwd=folder, check=True, capture_output=True
-    )
+    """Both sides may keep bytecode, as an installed package does."""
+    words = "env", "-u", "PYTHONDONTWRITEBYTECODE", f"PYTHONPATH={ROOT}", *words
+    subprocess.run(words, cwd=folder, check=True, capture_output=True)
 
 
 def ours(folder):
@@ -53,7 +53,7 @@ def compare(rows, features):
         folder, (X, y) = Path(name), dense(rows, features)
         np.savez(folder / "rows.npz", X=X, y=y)
         (folder / "study.yaml").write_text(yaml.safe_dump(study))
-        a, b = race(partial(ours, folder), partial(theirs, folder), repeats=2)
+        a, b = race(partial(ours, folder), partial(theirs, folder))
         our_runs = pd.read_csv(folder / "results/race/convergence.csv")
         their_runs = pd.read_parquet(folder / "benchopt/outputs/runs.parquet")
     assert len(their_runs) == len(our_runs) + len(LOSSES)  # and one CVXPY solve for each loss

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from boundbench.errors import InputError
-from boundbench.jobs.collector import short_lived
 from boundbench.jobs.outcome import REFUTED, plain_errors
+from boundbench.jobs.process import short_lived, use_one_thread
 
 app = typer.Typer(
     add_completion=False,
@@ -148,5 +149,10 @@ def schema() -> None:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["run"]:  # at once, so that the template's imports overlap Snakemake's
+        from boundbench.jobs.template import start_template
+
+        use_one_thread()  # Snakemake loads BLAS too, whose idle threads spin
+        start_template()
     with short_lived(), plain_errors():
         app()

@@ -22,9 +22,16 @@ def file_digest(path: Path) -> str:
 @cache
 def code_digest(*parts: str) -> str:
     """Hash the named files and folders of this package."""
-    paths = [path for part in parts for path in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
-    files = sorted(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
-    return digest([(path.relative_to(PACKAGE).as_posix(), file_digest(path)) for path in files])
+    return digest(sorted(pair for part in parts for pair in _hashes(part)))
+
+
+@cache
+def _hashes(part: str) -> list[tuple[str, str]]:
+    path = PACKAGE / part
+    if path.is_file():
+        return [(part, file_digest(path))]
+    names = [child.name for child in path.glob("*") if child.name != "__pycache__"]
+    return [pair for name in names for pair in _hashes(f"{part}/{name}".lstrip("/"))]
 
 
 def derive_seed(seed: int, *names: str | int) -> int:

@@ -1,3 +1,4 @@
+from boundbench.jobs.limits import priority
 from boundbench.jobs.outcome import VERDICTS
 from boundbench.jobs.plan import MEASURING
 from boundbench.results.tables import PROMISED, PROVENANCE
@@ -32,9 +33,7 @@ def minutes(kind):
 
 
 def longest_first(kind):
-    # Sweeps wait for their problem, so problems go ahead of all.
-    ahead = 10**9 * (kind == "problem")
-    return lambda wildcards: ahead + round(10 * job_of(kind, wildcards).seconds)
+    return lambda wildcards: priority(job_of(kind, wildcards))
 
 
 def group_if_small(kind):

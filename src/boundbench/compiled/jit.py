@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock
 from llvmlite import ir
 from numba import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
@@ -37,8 +37,8 @@ class _Cache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, sources)
 
     # Unlocked, two processes can give two signatures the same file of machine code.
-    def _lock(self) -> FileLock:
-        return FileLock(Path(self.cache_path, "kernels.lock"))
+    def _lock(self) -> AcquireReturnProxy:
+        return FileLock(Path(self.cache_path, "kernels.lock")).acquire(poll_interval=0.001)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # Numba's own method would also load its whole compiler

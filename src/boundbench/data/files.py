@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from boundbench.data.columns import Columns, assign_roles, matching_roles
 from boundbench.data.dataset import Dataset
-from boundbench.data.delimited import delimited_columns
-from boundbench.data.features import encode
 from boundbench.data.formats import file_format, reading
 from boundbench.data.npz import read_npz
 from boundbench.data.spec import FORMAT_KEYS, DatasetSpec
 from boundbench.data.split import split
-from boundbench.data.table import read_table
 from boundbench.errors import InputError
 from boundbench.hashing import file_digest
 from boundbench.problems.inputs import Matrix, is_sparse
@@ -27,7 +23,12 @@ def read_files(spec: DatasetSpec, seed: int) -> Dataset:
     kind, *test_kind = (_checked_format(path, spec) for path in paths)
     if test_kind not in ([], [kind]):
         raise InputError(f"`file` is {kind}, but `test_file` is {test_kind[0]}; use one format")
-    dataset = _read_tables(spec, seed) if is_table(kind) else _read_matrices(kind, spec, seed)
+    if is_table(kind):
+        from boundbench.data.tabular import read_tabular  # each format loads only its own library
+
+        dataset = read_tabular(spec, seed)
+    else:
+        dataset = _read_matrices(kind, spec, seed)
     if dataset.y_test is not None and dataset.y.dtype.kind != dataset.y_test.dtype.kind:
         raise InputError("the labels are numbers in one of `file` and `test_file`, but not in both")
     hashes = dict(zip(("sha256", "test_sha256"), map(file_digest, paths), strict=False))
@@ -40,14 +41,6 @@ def is_table(kind: str) -> bool:
     return "target" in FORMAT_KEYS[kind]
 
 
-def open_columns(path: Path, spec: DatasetSpec) -> Columns:
-    if file_format(path, spec) == "Parquet":
-        from boundbench.data.parquet import parquet_columns
-
-        return parquet_columns(path)
-    return delimited_columns(path, spec)
-
-
 def _checked_format(path: Path, spec: DatasetSpec) -> str:
     with reading(path):
         kind = file_format(path, spec)
@@ -57,23 +50,9 @@ def _checked_format(path: Path, spec: DatasetSpec) -> str:
     return kind
 
 
-def _read_tables(spec: DatasetSpec, seed: int) -> Dataset:
-    path = spec.files()[0]
-    with reading(path):
-        columns = open_columns(path, spec)
-        roles = assign_roles(columns, spec)
-        tables = [read_table(columns, roles, spec)]
-    if spec.test_file:
-        with reading(spec.test_file):
-            test = open_columns(spec.test_file, spec)
-            tables.append(read_table(test, matching_roles(test, columns, roles), spec))
-    with reading(path):
-        return encode(tables, columns, roles, spec, seed)
-
-
 def _read_matrices(kind: str, spec: DatasetSpec, seed: int) -> Dataset:
-    from boundbench.data.libsvm import align, read_libsvm
-
+    if kind == "LIBSVM":
+        from boundbench.data.libsvm import align, read_libsvm
     parts: list[Any] = []
     for path in spec.files():
         with reading(path):

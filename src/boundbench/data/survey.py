@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from boundbench.data.cells import MISSING, is_text, to_categories
 from boundbench.data.columns import assign_roles
-from boundbench.data.files import open_columns
 from boundbench.data.spec import DatasetSpec
 from boundbench.data.table import read_table
+from boundbench.data.tabular import open_columns
 
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|index|unnamed: 0)|.*[a-z]I[dD]")
 _DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d|\d\d?:\d\d")

@@ -1,63 +1,22 @@
 """Run one job of a plan: python -m boundbench.jobs PLAN JOB."""
 
-import json
-import os
-import signal
 import sys
-import time
-from pathlib import Path
-from typing import Any
 
-from boundbench.errors import InputError
-from boundbench.jobs.collector import short_lived
-from boundbench.jobs.dispatch import stage
-from boundbench.jobs.outcome import BAD_INPUT, REFUSAL, VERDICTS, summarise
-from boundbench.jobs.outputs import hashes, scratch
-from boundbench.jobs.plan import RESULT, Plan
-from boundbench.jobs.task import Task
-
-# BLAS gives other bytes on two threads than on one.
-_THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMBA_NUM", "RAYON_NUM")
+from boundbench.jobs.handover import hand_over
 
 
-def _plain(number: Any) -> Any:
-    return number.item()
+def _do_it_here(plan_file: str, job_id: str) -> int:
+    from pathlib import Path
 
+    from boundbench.jobs.perform import main
+    from boundbench.jobs.plan import Plan
+    from boundbench.jobs.process import short_lived, use_one_thread
 
-def perform(task: Task) -> None:
-    job, final = task.job, task.plan.folder(task.job.id)
-    started = time.perf_counter()
-    if job.plugins:
-        from boundbench.api.plugins import load_plugins
-
-        load_plugins(map(task.plan.user_file, job.plugins))
-    with scratch(final.parent) as folder:
-        tables = stage(job.kind).run(task, folder)
-        task.check_files()
-        seconds = time.perf_counter() - started
-        timing = {"stage": "job", "subject": f"{job.kind} {job.name}", "seconds": seconds}
-        tables.setdefault("timings", []).append(timing)
-        result = {"job": vars(job), "hashes": hashes(folder), "tables": tables}
-        (folder / RESULT).write_text(json.dumps(result, default=_plain), encoding="utf-8")
-        # A job that outlived a killed run may have got there first, with the same result.
-        if not (final / RESULT).exists():
-            folder.rename(final)
-
-
-def main(plan_file: str, job_id: str) -> int:
-    os.environ.update({f"{name}_THREADS": "1" for name in _THREADS})
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a job even inside a cone solver
-    plan = Plan.read(Path(plan_file))
-    if job_id == VERDICTS:
-        return summarise(plan)
-    try:
-        perform(Task(plan, plan.jobs[job_id]))
-    except InputError as error:
-        print(f"{REFUSAL}{error}")
-        return BAD_INPUT
-    return 0
+    use_one_thread()
+    with short_lived():
+        return main(Plan.read(Path(plan_file)), job_id)
 
 
 if __name__ == "__main__":
-    with short_lived():
-        sys.exit(main(*sys.argv[1:]))
+    code = hand_over(sys.argv[1:])
+    sys.exit(_do_it_here(*sys.argv[1:]) if code is None else code)

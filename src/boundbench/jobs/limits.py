@@ -6,7 +6,8 @@ from typing import NamedTuple
 import psutil
 
 from boundbench.errors import InputError
-from boundbench.jobs.plan import Plan
+from boundbench.jobs.plan import Job, Plan
+from boundbench.problems.losses import LOSSES
 from boundbench.study.convergence import Sweep
 from boundbench.theory.guarantees import GUARANTEES
 
@@ -43,6 +44,13 @@ def count_runs(sweep: Sweep) -> int:
 def count_shards(sweep: Sweep, work: float) -> int:
     """This ignores the number of cores, so that every machine plans the same jobs."""
     return max(1, min(count_runs(sweep), math.ceil(work / NUMBERS_A_SECOND / SHARD_SECONDS)))
+
+
+def priority(job: Job) -> int:
+    """The longest first. Sweeps wait for their problem, so problems go ahead of all."""
+    losses = job.spec.get("problem", {}).get("loss")
+    effort = LOSSES[losses[0]].effort if losses else 1.0
+    return 10**9 * (job.kind == "problem") + round(100 * effort * job.seconds)
 
 
 def refuse_beyond(estimate: float, most: int, unit: str, cure: str) -> None:

@@ -10,11 +10,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from boundbench.errors import InputError
+from boundbench.jobs.handover import ADDRESS_VARIABLE
 from boundbench.jobs.limits import check_memory, machine_megabytes
 from boundbench.jobs.outcome import REFUTED, STOPPED, VERDICTS, conclude, plain_errors
 from boundbench.jobs.outputs import claim, prune, write_text
 from boundbench.jobs.plan import Plan
 from boundbench.jobs.planner import make_plan
+from boundbench.jobs.template import start_template
 from boundbench.study.load import load_study
 
 # Cluster jobs read the Snakefile again. They take the plan from here, so that they hash no data
@@ -51,6 +53,8 @@ class Session:
             if self.workflow.local_exec:
                 given = self.workflow.global_resources.get("mem_mb").value
                 check_memory(plan, given or machine_megabytes())
+                if not all(map(plan.is_done, plan.jobs.values())):
+                    os.environ[ADDRESS_VARIABLE] = start_template()
             claim(plan.results)
             claim(plan.reports)
             try:

@@ -21,7 +21,7 @@ _NUMERICAL = [
     "scipy",
 ]
 _OTHERS = ["boundbench", "jinja2", "matplotlib", "pydantic", "snakemake", "typst"]
-_IMPORT = re.compile(r"^\s*(?:from|import) boundbench([\w.]*)(?: import (\([^)]*\)|.*))?", re.M)
+_IMPORT = re.compile(r"(?:from|import) boundbench([\w.]*)(?: import (\([^)]*\)|.*))?")
 
 
 @cache

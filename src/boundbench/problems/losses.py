@@ -32,6 +32,7 @@ class Loss(Part, ABC):
     classifies: ClassVar[bool]  # whether labels become −1 and +1
     shape: ClassVar[Literal["kinked", "smooth", "quadratic"]]  # kinked: linear except at z = y
     smoothness: ClassVar[float] = math.inf  # the largest second derivative
+    effort: ClassVar[float] = 1.0  # the rough cost of a step, by which jobs are ordered
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -128,6 +129,7 @@ class Logistic(Loss):
     classifies = True
     shape = "smooth"
     smoothness = 0.25
+    effort = 2.0
 
     def value(self, z: Any, y: Any) -> Any:
         return np.maximum(0.0, -y * z) + np.log1p(np.exp(-np.abs(z)))

@@ -1,0 +1,103 @@
+"""A process that imports what jobs need, once, and forks a copy of itself for each local job."""
+
+import atexit
+import gc
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+
+from boundbench.jobs.handover import is_own, take_over
+from boundbench.jobs.process import short_lived, use_one_thread
+
+
+def _load_a_kernel() -> None:
+    """The first one also starts LLVM and Numba's runtime."""
+    from boundbench.api.problem import Problem
+
+    Problem([[1.0]], [1.0], loss="squared", radius=1).project([0.0])
+
+
+def _importing(*modules: str) -> list[Callable[[], object]]:
+    return [partial(import_module, module) for module in modules]
+
+
+# In the order of need. None may start a thread, which a copy would lack.
+_PREPARATIONS = [
+    *_importing(*(f"boundbench.jobs.stages.{kind}" for kind in ("dataset", "sweep", "problem"))),
+    _load_a_kernel,
+    *_importing("boundbench.reference.certify", "boundbench.jobs.stages.tables", "scipy.special"),
+    *_importing("matplotlib", "matplotlib.axes", "boundbench.jobs.stages.report"),
+]
+
+
+@cache
+def start_template() -> str:
+    """Return its address; or "" off Linux, where it is not safe to fork without a new program."""
+    if sys.platform != "linux":
+        return ""
+    address = f"boundbench-{os.urandom(16).hex()}"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"\0{address}")  # with no file, a killed run leaves nothing behind
+        listener.listen(socket.SOMAXCONN)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            pass_fds=[listener.fileno()],
+            stdin=subprocess.PIPE,  # closes when this process ends, however it ends
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    atexit.register(lambda: (process.kill(), process.communicate()))
+    return address
+
+
+def _serve(listener: socket.socket) -> socket.socket:
+    """Prepare while no job waits. Only the copies return, each with its job's connection."""
+    waiting = list(_PREPARATIONS)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then clears finished copies away
+    while True:
+        ready, _, _ = select.select([sys.stdin, listener], [], [], 0 if waiting else None)
+        if sys.stdin in ready:
+            sys.exit()
+        elif ready:
+            connection, _ = listener.accept()
+            gc.freeze()  # a collection in the copy would touch, and so copy, every page
+            if is_own(connection) and os.fork() == 0:
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                return connection
+            connection.close()
+        else:
+            waiting.pop(0)()
+
+
+def _main(descriptor: int) -> None:
+    from boundbench.jobs.perform import main
+    from boundbench.jobs.plan import Plan
+
+    use_one_thread()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    with short_lived(), socket.socket(fileno=descriptor) as listener:
+        connection = _serve(listener)
+    plan_file, job_id = take_over(connection)
+    line = connection.detach()  # stays open until the process has written its last word
+    use_one_thread()
+    import_module("numpy.random").seed()  # or a plugin's global draws would repeat in every copy
+    plan = Plan.read(Path(plan_file))
+    with short_lived():
+        code = main(plan, job_id)
+    sys.stdout.flush()
+    os.write(line, b"%d" % code)
+    # Python's own exit outlasts a small job, and only a plugin can leave files for it to close.
+    if job_id not in plan.jobs or not plan.jobs[job_id].plugins:
+        os.close(line)
+        os._exit(code)
+
+
+if __name__ == "__main__":
+    _main(int(sys.argv[1]))
