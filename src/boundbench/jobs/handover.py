@@ -31,7 +31,8 @@ def hand_over(arguments: list[str]) -> int | None:
             connection.connect(f"\0{address}")
             if not is_own(connection):
                 return None
-            socket.send_fds(connection, [b" "], _STREAMS)
+            lifeline, _held = os.pipe()  # nobody writes; it closes when this process ends
+            socket.send_fds(connection, [b" "], [lifeline, *_STREAMS])
             request = json.dumps([arguments, os.path.realpath("."), {**os.environ}])
             connection.sendall(f"{request}\n".encode())
             said = connection.makefile("rb").read()
@@ -44,7 +45,8 @@ def take_over(connection: socket.socket) -> list[str]:
     """In the copy: step into the command's place, and return its arguments."""
     import fcntl
 
-    for given, stream in zip(socket.recv_fds(connection, 1, 3)[1], _STREAMS, strict=True):
+    lifeline, *streams = socket.recv_fds(connection, 1, 4)[1]
+    for given, stream in zip(streams, _STREAMS, strict=True):
         os.dup2(given, stream)
         os.close(given)
     arguments, folder, environment = json.loads(connection.makefile("rb").readline())
@@ -52,7 +54,7 @@ def take_over(connection: socket.socket) -> list[str]:
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[1:] = arguments
-    # When the command's end of the socket closes, the system sends SIGIO, which is fatal.
-    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
+    # When the other end closes, the system sends SIGIO, which is fatal.
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     return arguments

@@ -1,5 +1,7 @@
 """Do one job of a plan, in this process."""
 
+import atexit
+import gc
 import json
 import signal
 import time
@@ -23,6 +25,7 @@ def perform(task: Task) -> None:
     if job.plugins:
         from boundbench.api.plugins import load_plugins
 
+        atexit.register(gc.unfreeze)  # the last collection closes the files that they left open
         load_plugins(map(task.plan.user_file, job.plugins))
     with scratch(final.parent) as folder:
         tables = stage(job.kind).run(task, folder)

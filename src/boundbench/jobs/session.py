@@ -16,7 +16,7 @@ from boundbench.jobs.outcome import REFUTED, STOPPED, VERDICTS, conclude, plain_
 from boundbench.jobs.outputs import claim, prune, write_text
 from boundbench.jobs.plan import Plan
 from boundbench.jobs.planner import make_plan
-from boundbench.jobs.template import start_template
+from boundbench.jobs.template import start_template, stop_template
 from boundbench.study.load import load_study
 
 # Cluster jobs read the Snakefile again. They take the plan from here, so that they hash no data
@@ -53,8 +53,6 @@ class Session:
             if self.workflow.local_exec:
                 given = self.workflow.global_resources.get("mem_mb").value
                 check_memory(plan, given or machine_megabytes())
-                if not all(map(plan.is_done, plan.jobs.values())):
-                    os.environ[ADDRESS_VARIABLE] = start_template()
             claim(plan.results)
             claim(plan.reports)
             try:
@@ -65,6 +63,10 @@ class Session:
                 ) from None
             for job_id in (VERDICTS, *(j.id for j in plan.jobs.values() if not plan.is_done(j))):
                 plan.log(job_id).unlink(missing_ok=True)
+        if self.workflow.local_exec and not all(map(plan.is_done, plan.jobs.values())):
+            os.environ[ADDRESS_VARIABLE] = start_template()
+        else:
+            stop_template()
         signal.signal(signal.SIGINT, self._interrupt)
 
     def _interrupt(self, *_: Any) -> None:

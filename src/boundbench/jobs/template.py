@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -28,6 +29,7 @@ def _importing(*modules: str) -> list[Callable[[], object]]:
     return [partial(import_module, module) for module in modules]
 
 
+_RUNNING = ExitStack()
 # In the order of need. None may start a thread, which a copy would lack.
 _PREPARATIONS = [
     *_importing(*(f"boundbench.jobs.stages.{kind}" for kind in ("dataset", "sweep", "problem"))),
@@ -53,8 +55,15 @@ def start_template() -> str:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-    atexit.register(lambda: (process.kill(), process.communicate()))
+    _RUNNING.enter_context(process)
+    _RUNNING.callback(process.kill)
     return address
+
+
+@atexit.register
+def stop_template() -> None:
+    _RUNNING.close()
+    start_template.cache_clear()
 
 
 def _serve(listener: socket.socket) -> socket.socket:

@@ -1,0 +1,54 @@
+"""Kernels that work eight numbers at a time, at every length of the last pack."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import transcription as plain
+from scipy.sparse import csr_array
+from solvers.test_descent import check
+
+import boundbench as bb
+from boundbench.solvers.catalogue import SOLVERS
+from boundbench.solvers.descent import Descent
+
+SETTINGS = {"penalty": "squared_l2", "lam": 0.05, "radius": 0.5}
+
+
+@pytest.mark.parametrize("store", [np.asarray, csr_array], ids=["dense", "sparse"])
+def test_every_width_follows_the_lecture(store):
+    for features in (*range(1, 19), 24, 65):
+        for loss in ("hinge", "logistic"):
+            X, y = plain.sample(loss, rows=131, features=features)
+            for solver in ("gd", "sgd"):
+                check(solver, X, y, SETTINGS | {"loss": loss}, steps=60, store=store)
+
+
+def test_numbers_beside_the_data_are_never_used():
+    X, y = plain.sample("logistic", rows=7, features=3)
+    fenced = np.full(X.size + 16, np.nan)[8:-8].reshape(X.shape)
+    fenced[:] = X
+    for solver in ("gd", "ogd"):
+        check(solver, fenced, y, SETTINGS | {"loss": "logistic"})
+
+
+@pytest.mark.parametrize("solver", ["sgd", "ogd", "pegasos"])
+def test_a_run_may_be_paused_and_read_at_any_step(solver):
+    problem = bb.Problem(*plain.sample("hinge", features=11), loss="hinge", **SETTINGS)
+    descent = Descent(problem, SOLVERS[solver], 300, np.random.default_rng(0))
+    for done, steps in ((1, 1), (3, 2), (100, 97), (300, 200)):
+        descent.advance(steps)
+        assert descent.ledger.steps == done
+    whole = bb.solve(problem, solver, steps=300)
+    assert descent.outcome().point == pytest.approx(whole.point, abs=1e-12)
+    assert descent.ledger.gradients == pytest.approx(whole.ledger.gradients, abs=1e-10)
+
+
+def test_a_processor_with_no_masked_loads(tmp_path):
+    script = "from solvers.test_packs import *; test_every_width_follows_the_lecture(np.asarray)"
+    basic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    folder = Path(__file__).parents[1]
+    subprocess.run([sys.executable, "-c", script], cwd=folder, env=os.environ | basic, check=True)
