@@ -52,8 +52,8 @@ def test_a_copy_has_its_own_log_random_numbers_and_exit(project, study):
     project.write("mine.py", plugin() + WITNESS)
     project.run(*TABLES_ONLY)
     seen = [json.loads(path.read_text()) for path in project.folder.glob("seen-*.json")]
-    assert [each["main"] for each in seen] == ["boundbench.jobs.template"] * 2  # check and sweep
-    assert seen[0]["draw"] != seen[1]["draw"]
+    assert {each["main"] for each in seen} == {"boundbench.jobs.template"}
+    assert len({each["draw"] for each in seen}) == 3  # the check, and sweeps on svm and tight
     (log,) = project.results.glob("logs/sweep/svm.mine.*")
     assert log.read_text() == "a plugin's words\n"
 
