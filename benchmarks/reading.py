@@ -24,10 +24,7 @@ def _csv(path: Path, size: float) -> Measurement:
     _repeat(path, size)
     ours, theirs = race(
         lambda: _summary(bb.read(path, target=-1).X),
-        # Only with this setting does pandas round every number correctly.
-        lambda: _summary(
-            pd.read_csv(path, header=None, float_precision="round_trip").values[:, :-1]
-        ),
+        lambda: _summary(pd.read_csv(path, header=None).values[:, :-1]),
         repeats=1,
     )
     assert ours.result == theirs.result

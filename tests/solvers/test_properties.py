@@ -143,3 +143,15 @@ def test_the_ellipsoid_method_reaches_an_accuracy_that_descent_cannot(domain):
     run = bb.solve(problem, "ellipsoid", steps=300)
     assert run.bound < 1e-6
     assert bb.judge(run, bb.certify(problem)).verdict == "holds"
+
+
+@given(
+    weights=arrays(float, st.integers(2, 70), elements=st.floats(0, 1) | st.just(0)).filter(np.any),
+    seed=st.integers(0, 99),
+)
+def test_weighted_draws_invert_the_running_share(weights, seed):
+    X = np.ones((weights.size, 1))
+    mean = bb.Problem(X, X[:, 0], loss="squared", radius=1, weights=weights).objective
+    running, shares = np.cumsum(mean.weights), np.random.default_rng(seed).random(500)
+    expected = np.searchsorted(running / running[-1], shares, side="right")
+    assert mean.draw(np.random.default_rng(seed), 500).tolist() == expected.tolist()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,10 +56,7 @@ def tidy(text: str) -> str:
 
 def to_numbers(cells: Cells, decimal: str, place: Place) -> Vector:
     """Correctly rounded values, with NaN for a missing cell."""
-    if pa.types.is_string(cells.type):
-        values = _parse(cells, decimal, place)
-    else:
-        values = pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    values = _parse(cells, decimal, place) if pa.types.is_string(cells.type) else _floats(cells)
     if (huge := np.flatnonzero(np.abs(values) > LARGEST_VALUE)).size:
         raise InputError(
             f"{place(huge[0])}: {cells[huge[0]]} is infinite or beyond ±{LARGEST_VALUE:g}; "
@@ -67,7 +65,14 @@ def to_numbers(cells: Cells, decimal: str, place: Place) -> Vector:
     return values
 
 
+def _floats(cells: Cells) -> Vector:
+    return pc.cast(cells, pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
 def _parse(cells: Cells, decimal: str, place: Place) -> Vector:
+    if decimal != ",":
+        with suppress(pa.ArrowInvalid):  # most batches have nothing to tidy
+            return _floats(cells)
     plain = pc.ascii_trim(cells, _PADDING)
     if decimal == ",":  # a point could then be a thousands separator, so it must not parse
         plain = pc.replace_substring(pc.replace_substring(plain, ".", "_"), ",", ".")
@@ -75,7 +80,7 @@ def _parse(cells: Cells, decimal: str, place: Place) -> Vector:
     if pc.any(missing).as_py():
         plain = pc.if_else(missing, None, plain)
     try:
-        return pc.cast(plain, pa.float64()).to_numpy(zero_copy_only=False)
+        return _floats(plain)
     except pa.ArrowInvalid:
         index = pc.index(pc.match_substring_regex(plain, _NUMBER), False).as_py()
         raise NotANumber(place(index), index, cells[index].as_py().strip(), decimal) from None

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from boundbench.compiled.jit import kernel
 from boundbench.errors import InputError
 from boundbench.hashing import digest
 from boundbench.problems.domains import Domain
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 from boundbench.problems.losses import Loss
 from boundbench.problems.problem import Bounds, Objective
-from boundbench.problems.rows import as_rows, row_norms
+from boundbench.problems.rows import add_outer_products, as_rows, row_norms
 
 GRAM_LIMIT = 2000  # above this many rows and columns, ‖X‖ is bounded rather than computed
 _BLOCK = 1 << 20  # numbers made dense at a time
@@ -53,7 +54,7 @@ class MeanLoss(Objective):
         """Rows drawn independently, by weight. Shuffled epochs would fall outside SGD's theorem."""
         if not self.weighted:
             return rng.integers(self.size, size=count)
-        return np.searchsorted(self._cumulative, rng.random(count), side="right")
+        return _first_above(*self._cumulative, rng.random(count))
 
     def in_turn(self, first: int, count: int) -> Any:
         """The rows of `count` online rounds from round `first`: in order, cycling."""
@@ -137,9 +138,11 @@ class MeanLoss(Objective):
         return f"mean {self.loss.name} loss on {self.size} × {self.dimension}"
 
     @cached_property
-    def _cumulative(self) -> Vector:
-        running = np.cumsum(self.weights)
-        return running / running[-1]
+    def _cumulative(self) -> tuple[Vector, Any]:
+        """The running share, and where a search of it may start for each slice of [0, 1)."""
+        running, slices = np.cumsum(self.weights), 1 << self.size.bit_length()
+        running /= running[-1]
+        return running, np.searchsorted(running, np.arange(slices) / slices, side="right")
 
     def _smoothness(self, norm: float) -> float:
         return self.loss.smoothness * norm**2 if norm else 0.0
@@ -153,15 +156,29 @@ class MeanLoss(Objective):
         return float(sums.max())
 
 
+@kernel
+def _first_above(running: Vector, starts: Any, shares: Vector) -> Any:
+    """What bisection would find, in two looks on average."""
+    rows = np.empty(shares.size, np.int64)
+    for k in range(shares.size):
+        rows[k] = starts[int(shares[k] * starts.size)]
+    for k in range(shares.size):
+        while running[rows[k]] <= shares[k]:
+            rows[k] += 1
+    return rows
+
+
 def _blocks(X: Matrix) -> list[slice]:
     height = max(1, _BLOCK * X.shape[0] // max(X.size, 1))
     return [slice(first, first + height) for first in range(0, X.shape[0], height)]
 
 
 def _gram(X: Matrix, row_weights: Vector, column_scales: Vector) -> Any:
-    X = X.tocsr() if is_sparse(X) else X
     gram = np.zeros((X.shape[1], X.shape[1]))
-    for rows in _blocks(X):
-        block = X[rows] * np.sqrt(row_weights[rows, None])
-        gram += block.T @ block
+    if is_sparse(X):
+        add_outer_products(as_rows(X.tocsr()), row_weights, gram)
+    else:
+        for rows in _blocks(X):
+            block = X[rows] * np.sqrt(row_weights[rows, None])
+            gram += block.T @ block
     return gram * np.outer(column_scales, column_scales)

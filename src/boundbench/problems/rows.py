@@ -194,3 +194,12 @@ def row_norms(rows: Any, count: int, order: float) -> Vector:
             size = abs(rows.values[start + offset])
             norms[row] = norms[row] + size if order == 1 else max(norms[row], size)
     return norms
+
+
+@kernel
+def add_outer_products(rows: Any, weights: Vector, target: Any) -> None:
+    for row in range(weights.size):
+        start, length = rows.span(row)
+        for offset in range(length):
+            factor = weights[row] * rows.values[start + offset]
+            add_row(rows, row, factor, target[rows.column(start, offset)])

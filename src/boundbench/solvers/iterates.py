@@ -49,7 +49,8 @@ class Plain(NamedTuple):
         size = squared = inner = 0.0
         for j in range(w.size):
             size += self.penalty.term(w[j])
-        add_row(rows, row, slope, gradient)
+        if slope != 0:
+            add_row(rows, row, slope, gradient)
         for j in range(w.size):
             gradient[j] += self.penalty.slope(w[j], size)
             squared += gradient[j] ** 2

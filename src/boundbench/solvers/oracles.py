@@ -1,6 +1,7 @@
 """Where gradients come from. `query` returns (loss, slope, row, prediction): g = slope × that row.
 
-A full gradient is handed over as the only row of a one-row matrix.
+A full gradient is the only row of a one-row matrix, or else goes straight into `iterate.gradient`,
+which is 0 between steps, with a slope of 0.
 """
 
 from typing import Any, NamedTuple
@@ -59,8 +60,7 @@ class Given(NamedTuple):
 class EveryRow(NamedTuple):
     """The full gradient in one pass over the data, a block at a time while it is in cache."""
 
-    rows: DenseRows
-    data: Any
+    rows: Any
     y: Vector
     weights: Vector
     loss: Any
@@ -68,36 +68,33 @@ class EveryRow(NamedTuple):
     pays: bool
 
     def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
-        gradient, paid = self.rows.values, 0.0
-        for j in range(gradient.size):
-            gradient[j] = 0.0
+        paid = 0.0
         for first in range(0, self.y.size, self.block.size):
             end = first + self.block.size
             y, weights = self.y[first:end], self.weights[first:end]
             block = self.block[: y.size]
-            dot_block(self.data, uint64(first), iterate.w, block)
+            dot_block(self.rows, uint64(first), iterate.w, block)
             for k in range(y.size if self.pays else 0):
                 paid += weights[k] * self.loss.value(block[k], y[k])
             for k in range(y.size):
                 block[k] = weights[k] * self.loss.slope(block[k], y[k])
-            add_block(self.data, uint64(first), block, gradient)
-        return paid, 1.0, 0, 0.0
+            add_block(self.rows, uint64(first), block, iterate.gradient)
+        return paid, 0.0, 0, 0.0
 
 
 class Gram(NamedTuple):
     """A quadratic loss, from its value and gradient at 0 and its Hessian: O(d²) a step."""
 
-    rows: DenseRows
-    hessian: DenseRows
+    rows: Any  # of the Hessian
     at_zero: Vector
     constant: float
 
     def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
-        gradient, paid = self.rows.values, self.constant
+        gradient, paid = iterate.gradient, self.constant
         for j in range(gradient.size):
-            gradient[j] = self.at_zero[j] + dot(self.hessian, j, iterate.w)
+            gradient[j] = self.at_zero[j] + dot(self.rows, j, iterate.w)
             paid += iterate.w[j] * (gradient[j] + self.at_zero[j]) / 2
-        return paid, 1.0, 0, 0.0
+        return paid, 0.0, 0, 0.0
 
 
 expose("query")
@@ -119,12 +116,11 @@ def one_row_oracle(mean: MeanLoss, pays: bool) -> OneRow:
 
 def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
     """The fastest way to this loss's full gradient."""
-    loss, d, gradient = mean.loss, mean.dimension, gradient_row(mean.dimension)
+    loss, d = mean.loss, mean.dimension
     if loss.shape == "kinked":
-        return near_kinks(mean, gradient)
+        return near_kinks(mean, gradient_row(d))
     if loss.shape == "quadratic" and d <= GRAM_LIMIT and d * d <= mean.X.size:
         hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
-        assert isinstance(hessian, DenseRows)
-        return Gram(gradient, hessian, mean.gradient(origin), mean.value(origin))
+        return Gram(hessian, mean.gradient(origin), mean.value(origin))
     height = min(max(_IN_BLOCK // _width(mean) // 16 * 16, 16), 64)
-    return EveryRow(gradient, mean.rows, mean.y, mean.weights, loss.twin, np.zeros(height), pays)
+    return EveryRow(mean.rows, mean.y, mean.weights, loss.twin, np.zeros(height), pays)
