@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from boundbench.compiled.bits import WORD, list_bits
 from boundbench.compiled.hints import prefetch
 from boundbench.compiled.jit import inline, kernel
 from boundbench.learning.columns import Columns, Indices, sort_columns
@@ -56,7 +57,7 @@ class StumpLearner:
         self._features = columns.features
         self._wrong = np.zeros(len(y), np.bool_)
         sums, scratch = np.zeros((2, blocks)), np.empty((2, blocks))
-        picked = np.empty((2, len(y) + 1), np.uint32)
+        picked = np.empty(len(y), np.uint32)
         # Plain arguments reach a kernel several times faster than a NamedTuple of arrays.
         self._arrays = (*columns[1:], _spans(columns), y > 0, self._wrong, picked, sums, scratch)
 
@@ -149,13 +150,15 @@ def _update(
         lead += 2 * wrong[i] - 1
         lead_plus += (2 * wrong[i] - 1) * positive[i]
     fresh, few_wrong = if_right == 0, (lead < lead_plus, lead_plus < 0)
-    minus = plus = np.uint64(0)
-    for i in range(len(weights)):  # with no branch, since the pattern is random
-        picked[0, minus] = picked[1, plus] = i
-        minus += np.uint64((not positive[i]) & (fresh | (wrong[i] == few_wrong[0])))
-        plus += np.uint64(positive[i] & (fresh | (wrong[i] == few_wrong[1])))
     for label in range(2):
-        own, group = sums[label], picked[label, : plus if label else minus]
+        count = np.uint64(0)
+        for first in range(0, len(weights), _signed(WORD)):
+            bits, signs, errors = np.uint64(0), positive[first:], wrong[first:]
+            for k in range(min(WORD, np.uint64(signs.size))):
+                few = fresh | (errors[k] == few_wrong[label])
+                bits |= np.uint64(few & (signs[k] == (label == 1))) << k
+            count = list_bits(bits, first, picked, count)
+        own, group = sums[label], picked[:count]
         scale, other = (if_right, if_wrong) if few_wrong[label] else (if_wrong, if_right)
         for b in range(len(own)):
             own[b] *= scale

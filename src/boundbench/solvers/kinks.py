@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
+from boundbench.compiled.bits import WORD, list_bits
 from boundbench.compiled.jit import expose, inline
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import MeanLoss
 from boundbench.problems.rows import DenseRows, add_row, dot, fetch
 
-_ONE, _AHEAD, _BITS = uint64(1), uint64(4), uint64(64)
+_ONE, _AHEAD = uint64(1), uint64(4)
 
 
 class NearKinks(NamedTuple):
@@ -46,20 +47,17 @@ class NearKinks(NamedTuple):
         return self.sums[1] + dot(self.rows, 0, w), 1.0, 0, 0.0
 
     def enqueue(self, travelled: float) -> Any:
-        """List the rows that are due, and return their number. A branch a row would be slower."""
+        """List the rows that are due, and return their number."""
         count = uint64(0)
         for block in range(self.soonest.size):
             if self.soonest[block] > travelled:
                 continue
-            first, bits = uint64(block) * _BITS, uint64(0)
-            for k in range(_BITS):
+            first, bits = uint64(block) * WORD, uint64(0)
+            for k in range(WORD):
                 bits |= uint64(self.due[first + k] <= travelled) << k
             if not bits:
-                self.soonest[block] = _least(self.due[first : first + _BITS])
-            while bits:
-                rest = bits & (bits - _ONE)
-                self.queue[count] = first + _logarithm(bits ^ rest)
-                count, bits = count + _ONE, rest
+                self.soonest[block] = _least(self.due[first : first + WORD])
+            count = list_bits(bits, first, self.queue, count)
         return count
 
     def revisit(self, row: Any, w: Vector) -> float:
@@ -86,15 +84,10 @@ def _least(distances: Vector) -> Any:
     return np.int64(least).view(np.float64)
 
 
-@inline
-def _logarithm(power_of_two: Any) -> Any:
-    return (np.float64(power_of_two).view(uint64) >> uint64(52)) - uint64(1023)
-
-
 def near_kinks(mean: MeanLoss, gradient: DenseRows) -> NearKinks:
     data = mean.rows, mean.y, mean.weights, mean.norms, mean.loss.twin
-    due = np.append(np.zeros(mean.size), np.full(-mean.size % int(_BITS), math.inf))
-    soonest, queue = np.zeros(due.size // int(_BITS)), np.zeros(mean.size, uint64)
+    due = np.append(np.zeros(mean.size), np.full(-mean.size % int(WORD), math.inf))
+    soonest, queue = np.zeros(due.size // int(WORD)), np.zeros(mean.size, uint64)
     sums = np.array([0.0, np.sum(mean.weights * mean.loss.value(mean.y, mean.y))])
     slopes, previous = np.zeros(mean.size), np.zeros(mean.dimension)
     return NearKinks(gradient, *data, slopes, due, soonest, queue, previous, sums)
