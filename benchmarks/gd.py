@@ -29,5 +29,6 @@ def compare(name, X, y):
 def measure():
     yield from compare("20,000 × 50", *dense(20_000, 50))
     yield from compare("7,000 × 130", *dense(7_000, 130, seed=1))
+    yield from compare("45,000 × 27", *dense(45_000, 27, seed=2))
     for name, X, y in real_files():
         yield from compare(name, X, y)

@@ -2,18 +2,17 @@
 
 import tempfile
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from river import linear_model, optim
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from vowpalwabbit import Workspace
 
 import boundbench as bb
 from benchmarks.peers import RADIUS
 from benchmarks.problems import dense, real_files
-from benchmarks.timing import Measurement, race
-
-RIVER_ROWS = 50_000
+from benchmarks.timing import Measurement, one_core, race
 
 
 def ours(X, y):
@@ -47,6 +46,13 @@ def wabbit(folder, step_size):
     return paid
 
 
+def as_dicts(X):
+    """Each row's non-zeros."""
+    X = csr_array(X)
+    columns, values, starts = X.indices.tolist(), X.data.tolist(), X.indptr.tolist()
+    return [dict(zip(columns[a:b], values[a:b], strict=True)) for a, b in pairwise(starts)]
+
+
 def step_for(y):
     return 2 * RADIUS / len(y) ** 0.5
 
@@ -54,36 +60,35 @@ def step_for(y):
 def beside_wabbit(name, X, y):
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "rows.vw").open("w") as file:
-            for x, label in zip(X.tolist(), y.tolist(), strict=True):
-                print(f"{label:g} |", *(f"{j}:{v:.7g}" for j, v in enumerate(x)), file=file)
+            for x, label in zip(as_dicts(X), y.tolist(), strict=True):
+                print(f"{label:g} |", *(f"{j}:{v:.7g}" for j, v in x.items()), file=file)
         wabbit(folder, step_for(y))  # writes its cache
-        a, b = race(partial(ours, X, y), partial(wabbit, folder, step_for(y)))
+        with one_core():  # it reads in a second thread, and is faster with both on one core
+            a, b = race(partial(ours, X, y), partial(wabbit, folder, step_for(y)))
     assert abs(a.result - b.result) < 0.1  # the peer has no ball to stay in
     remark = f"mean loss {a.result:.4f} and {b.result:.4f}"
     return Measurement(f"OGD over an array, {name}", a, "Vowpal Wabbit", b, 10, remark)
 
 
 def beside_river(name, X, y):
-    X, y = X[:RIVER_ROWS], y[:RIVER_ROWS]
-    labels, dicts = y.tolist(), [dict(enumerate(x)) for x in X.tolist()]
-    ours_one_at_a_time(X[:1], labels[:1])  # loads its compiled code
-    whole, single, theirs = race(
-        partial(ours, X, y),
-        partial(ours_one_at_a_time, list(X), labels),
-        partial(river, dicts, labels, step_for(y)),
-    )
+    labels = y.tolist()
+    peer = partial(river, as_dicts(X), labels, step_for(y))
+    whole, theirs = race(partial(ours, X, y), peer)
     problem = bb.Problem(X, y, loss="hinge", radius=RADIUS)
     last = bb.solve(problem, "ogd", steps=len(y)).ledger.last
-    weights = [theirs.result.weights[j] for j in range(X.shape[1])]
-    assert abs(whole.result - single.result) < 1e-6
+    found = theirs.result.weights
+    weights = [found.get(j, 0.0) for j in range(X.shape[1])]
     assert abs(problem.value(last) - problem.value(weights)) < 0.1
     yield Measurement(f"OGD over an array, {name}", whole, "River", theirs, 100)
-    yield Measurement(f"OGD one example at a time, {name}", single, "River", theirs, 3)
+    if not issparse(X):  # an OnlineLearner takes dense examples
+        single, theirs = race(partial(ours_one_at_a_time, list(X), labels), peer)
+        assert abs(whole.result - single.result) < 1e-6
+        yield Measurement(f"OGD one example at a time, {name}", single, "River", theirs, 3)
 
 
 def measure():
-    sets = [("20 features", *dense(500_000, 20)), ("70 features", *dense(100_000, 70, seed=1))]
+    shapes = [(500_000, 20), (100_000, 70), (250_000, 33)]
+    sets = [("{:,} × {}".format(*s), *dense(*s, seed=k)) for k, s in enumerate(shapes)]
     for name, X, y in [*sets, *real_files()]:
-        if not issparse(X):
-            yield beside_wabbit(name, X, y)
-            yield from beside_river(name, X, y)
+        yield beside_wabbit(name, X, y)
+        yield from beside_river(name, X, y)

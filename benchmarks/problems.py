@@ -37,6 +37,8 @@ def real_files():
             "spambase.data": {"target": -1, "scale": ["standard", "unit_rows"]},
             "agaricus.txt.train": {"scale": "unit_rows"},
             "sofia_demo.train": {"scale": "unit_rows"},
+            "a1a": {"scale": "unit_rows"},
+            "ionosphere.csv": {"target": -1, "scale": ["standard", "unit_rows"]},
         }.items():
             data = bb.read(Path(folder, name), **keys)
             yield name, data.X, data.signs()[0]

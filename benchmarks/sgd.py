@@ -62,10 +62,11 @@ def measure():
         yield from compare("SGD dense, {:,} × {:,}".format(*shape), *dense(*shape))
     for features in (50_000, 1_000_000):
         yield from compare(f"SGD sparse, 200,000 × {features:,}", *sparse(200_000, features, 75))
-    for shape in [(50_000, 7), (30_000, 250)]:
+    for shape in [(50_000, 7), (30_000, 250), (8_000, 33)]:
         yield from compare("SGD on other shapes, {:,} × {}".format(*shape), *dense(*shape, seed=1))
     yield from compare("SGD on other shapes, sparse 80,000 × 200,000", *sparse(80_000, 200_000, 30))
     for name, X, y in real_files():
         yield from compare(f"SGD on real files, {name}", X, y)
     yield sweep(10_000, 50)
     yield sweep(20_000, 15)
+    yield sweep(8_000, 33)

@@ -65,3 +65,4 @@ def compare(rows, features):
 def measure():
     yield compare(10_000, 50)
     yield compare(2_000, 10)
+    yield compare(8_000, 33)

@@ -1,8 +1,10 @@
 """Time boundbench beside a peer, in turns, so that both meet the same machine."""
 
+import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +26,20 @@ class Measurement:
     theirs: Timing | None = None
     target: float | None = None  # the least speed-up that counts as met
     remark: str = ""  # such as the objective that each side reached
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Hold this thread, and those that it starts, to one core. Only Linux can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def race(*contenders: Callable[[], Any], repeats: int = 3) -> list[Timing]:
