@@ -52,3 +52,17 @@ def test_a_processor_with_no_masked_loads(tmp_path):
     basic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     folder = Path(__file__).parents[1]
     subprocess.run([sys.executable, "-c", script], cwd=folder, env=os.environ | basic, check=True)
+
+
+@pytest.mark.parametrize("stride", [2, -1])
+def test_a_sparse_matrix_whose_values_are_a_strided_view(stride):
+    X, y = plain.sample("hinge")
+    rows = csr_array(X)
+    view = np.zeros(rows.nnz * abs(stride))[::stride]
+    view[:] = rows.data
+    strided = csr_array((view, rows.indices, rows.indptr), X.shape)
+    assert not strided.data.flags.c_contiguous
+    check("sgd", X, y, SETTINGS | {"loss": "hinge"}, store=lambda _: strided)
+    problems = [bb.Problem(form, y, loss="hinge", radius=1) for form in (strided, rows)]
+    assert problems[0].constants_for("sample") == problems[1].constants_for("sample")
+    assert problems[0].key == problems[1].key

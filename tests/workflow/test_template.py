@@ -1,7 +1,9 @@
 """Local jobs run in copies of one prepared process, and behave as processes of their own."""
 
-import json
+import os
+import signal
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -10,76 +12,89 @@ from workflow.project import TABLES_ONLY, plugin, tiny_study, wait_for
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a template")
 
 WITNESS = """\
-import json, sys, numpy
-seen = {"main": sys.modules["__main__"].__spec__.name, "draw": numpy.random.random()}
-unclosed = open(f"seen-{os.getpid()}.json", "w")
-unclosed.write(json.dumps(seen))
-print("a plugin's words")
+import sys
+unclosed = open(f"seen-{os.getpid()}", "w")
+unclosed.write(sys.modules["__main__"].__spec__.name)
 """
-HOLD = """pathlib.Path("pid.new").write_text(str(os.getpid())); os.rename("pid.new", "pid")
-    while not os.path.exists("go"): time.sleep(0.01)"""
+
+
+def running(run, module):
+    found = []
+    for process in psutil.Process(run.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * (process.cmdline()[1:4] == ["-P", "-m", module])
+    return found
 
 
 @pytest.fixture
-def study(project):
-    convergence = {"solvers": ["mine", "sgd"], "steps": [16, 64], "repeats": 3}
-    project.describe(tiny_study(plugins=["mine.py"], convergence=convergence))
+def endless(project):
+    """A run in a sweep that would take hours, and the copy that works on it."""
+    project.describe(tiny_study(convergence={"solvers": ["sgd"], "steps": [10**11], "repeats": 1}))
+    run = project.start("--cores", "1")
+
+    def copies():
+        templates = running(run, "boundbench.jobs.template")
+        return [p for p in templates if any("/sweep/" in f.path for f in p.open_files())]
+
+    wait_for(lambda: any(project.results.glob("logs/sweep/*")) and copies(), run)
+    yield run, copies()[0]
+    with suppress(ProcessLookupError):
+        os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
 
 
-@pytest.fixture
-def held(project, study):
-    """A run, its job that waits for a file named `go`, and all its processes."""
-    project.write("mine.py", plugin(HOLD))
-    run = project.start("--cores", "1", *TABLES_ONLY)
-    wait_for((project.folder / "pid").exists, run)
-    job = psutil.Process(int((project.folder / "pid").read_text()))
-    family = psutil.Process(run.pid).children(recursive=True)
-    yield run, job, family
-    project.write("go", "")
-    run.communicate()
-
-
-def ends(*processes):
+def ends(process):
     """In a container an orphan may stay a zombie, which counts as ended."""
     for _ in range(300):
-        _, alive = psutil.wait_procs(processes, timeout=0.1)
-        if all(process.status() == psutil.STATUS_ZOMBIE for process in alive):
+        _, alive = psutil.wait_procs([process], timeout=0.1)
+        if all(each.status() == psutil.STATUS_ZOMBIE for each in alive):
             return True
     return False
 
 
-def test_a_copy_has_its_own_log_random_numbers_and_exit(project, study):
-    project.write("mine.py", plugin() + WITNESS)
-    project.run(*TABLES_ONLY)
-    seen = [json.loads(path.read_text()) for path in project.folder.glob("seen-*.json")]
-    assert {each["main"] for each in seen} == {"boundbench.jobs.template"}
-    assert len({each["draw"] for each in seen}) == 3  # the check, and sweeps on svm and tight
-    (log,) = project.results.glob("logs/sweep/svm.mine.*")
-    assert log.read_text() == "a plugin's words\n"
-
-
-def test_a_job_ends_with_the_command_that_snakemake_started(held):
-    run, job, family = held
-    (command,) = [p for p in family if p.cmdline()[1:4] == ["-P", "-m", "boundbench.jobs"]]
+def test_a_job_ends_with_the_command_that_snakemake_started(endless):
+    run, copy = endless
+    (command,) = running(run, "boundbench.jobs")
     command.kill()
-    assert ends(job)
+    assert ends(copy)
     assert run.wait() == 1
 
 
-def test_the_template_ends_with_a_killed_run(held):
-    run, job, _ = held
-    template = job.parent()
+def test_a_copy_that_is_killed_fails_its_job(endless):
+    run, copy = endless
+    copy.kill()
+    assert "it was killed" in run.communicate()[0]
+    assert run.returncode == 1
+
+
+def test_the_template_ends_with_a_killed_run(endless):
+    run, copy = endless
+    template = copy.parent()
     run.kill()
     assert ends(template)
 
 
-def test_without_the_template_jobs_go_on_to_the_same_tables(project, held):
-    run, job, family = held
-    job.parent().kill()
-    project.write("go", "")
-    assert run.wait() == 0
-    assert ends(*family)
-    tables = project.tables()
-    (project.folder / "results").rename(project.folder / "first")
-    project.run(*TABLES_ONLY)
-    assert project.tables() == tables
+def test_ctrl_c_ends_the_template_and_its_copies(endless):
+    run, copy = endless
+    template = copy.parent()
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.wait() == 130
+    assert ends(copy)
+    assert ends(template)
+
+
+def test_without_the_template_jobs_go_on_to_the_same_tables(project, finished_once):
+    undisturbed, study, _ = finished_once
+    run = project.describe(study).start(*TABLES_ONLY)
+    wait_for(lambda: running(run, "boundbench.jobs.template"), run)
+    running(run, "boundbench.jobs.template")[0].kill()
+    output = run.communicate()[0]
+    assert run.returncode == 0, output
+    assert project.tables() == undisturbed.tables()
+
+
+def test_a_plugin_gets_a_fresh_process_that_closes_its_files(project):
+    project.write("mine.py", plugin() + WITNESS)
+    project.describe(tiny_study(plugins=["mine.py"])).run("--until", "check")
+    (seen,) = project.folder.glob("seen-*")
+    assert seen.read_text() == "boundbench.jobs.perform"

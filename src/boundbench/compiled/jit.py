@@ -54,7 +54,7 @@ class _Cache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile on first call and keep on disk. Callees must be in its folder or in problems/."""
+    """Compile on first call and keep on disk. It may call into its folder, problems/ and here."""
     if function is None:
         return lambda function: kernel(function, **options)
     options.setdefault("nogil", True)

@@ -50,7 +50,9 @@ def _compiles(function: Any, result: Any, *kinds: Any) -> Any:
     """Register the decorated generator of LLVM code for `function` on arguments of these kinds."""
 
     def typer(*given: Any) -> Any:
-        return result if all(map(isinstance, given, kinds)) else None
+        arrays = [kind for kind in given if isinstance(kind, types.Array)]
+        plain = all(array.layout == "C" and array.dtype == types.float64 for array in arrays)
+        return result if plain and all(map(isinstance, given, kinds)) else None
 
     typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda _context: typer)

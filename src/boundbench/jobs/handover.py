@@ -8,7 +8,6 @@ import json
 import os
 import signal
 import socket
-import sys
 
 ADDRESS_VARIABLE = "BOUNDBENCH_TEMPLATE"
 _STREAMS = [0, 1, 2]
@@ -46,6 +45,9 @@ def take_over(connection: socket.socket) -> list[str]:
     import fcntl
 
     lifeline, *streams = socket.recv_fds(connection, 1, 4)[1]
+    # When the other end closes, the system sends SIGIO, which is fatal.
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     for given, stream in zip(streams, _STREAMS, strict=True):
         os.dup2(given, stream)
         os.close(given)
@@ -53,8 +55,4 @@ def take_over(connection: socket.socket) -> list[str]:
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    sys.argv[1:] = arguments
-    # When the other end closes, the system sends SIGIO, which is fatal.
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     return arguments

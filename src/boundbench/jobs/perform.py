@@ -1,10 +1,12 @@
-"""Do one job of a plan, in this process."""
+"""Do one job of a plan in this process: python -m boundbench.jobs.perform PLAN JOB."""
 
 import atexit
 import gc
 import json
 import signal
+import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from boundbench.errors import InputError
@@ -12,6 +14,7 @@ from boundbench.jobs.dispatch import stage
 from boundbench.jobs.outcome import BAD_INPUT, REFUSAL, VERDICTS, summarise
 from boundbench.jobs.outputs import hashes, scratch
 from boundbench.jobs.plan import RESULT, Plan
+from boundbench.jobs.process import short_lived, use_one_thread
 from boundbench.jobs.task import Task
 
 
@@ -40,13 +43,20 @@ def perform(task: Task) -> None:
             folder.rename(final)
 
 
-def main(plan: Plan, job_id: str) -> int:
+def main(plan_file: str, job_id: str) -> int:
+    use_one_thread()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a job even inside a cone solver
-    if job_id == VERDICTS:
-        return summarise(plan)
-    try:
-        perform(Task(plan, plan.jobs[job_id]))
-    except InputError as error:
-        print(f"{REFUSAL}{error}")
-        return BAD_INPUT
+    with short_lived():
+        plan = Plan.read(Path(plan_file))
+        if job_id == VERDICTS:
+            return summarise(plan)
+        try:
+            perform(Task(plan, plan.jobs[job_id]))
+        except InputError as error:
+            print(f"{REFUSAL}{error}")
+            return BAD_INPUT
     return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

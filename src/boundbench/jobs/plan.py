@@ -98,8 +98,11 @@ class Plan:
         return [str(path) for path in (*map(self.folder, job.needs), *waits)]
 
     def command(self, job_id: str) -> list[str]:
+        # A plugin may fork, or set up a library before importing it, so it needs a fresh process.
+        fresh = job_id in self.jobs and self.jobs[job_id].plugins
+        module = "boundbench.jobs.perform" if fresh else "boundbench.jobs"
         # -P keeps a user's file such as random.py from standing in for a library.
-        return [sys.executable, "-P", "-m", "boundbench.jobs", str(self.path), job_id]
+        return [sys.executable, "-P", "-m", module, str(self.path), job_id]
 
     def dumps(self) -> str:
         jobs = [vars(job) for job in self.jobs.values()]

@@ -1,6 +1,7 @@
 """A process that imports what jobs need, once, and forks a copy of itself for each local job."""
 
 import atexit
+import faulthandler
 import gc
 import os
 import select
@@ -9,10 +10,9 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from importlib import import_module
-from pathlib import Path
 
 from boundbench.jobs.handover import is_own, take_over
 from boundbench.jobs.process import short_lived, use_one_thread
@@ -41,10 +41,14 @@ _PREPARATIONS = [
 
 @cache
 def start_template() -> str:
-    """Return its address; or "" off Linux, where it is not safe to fork without a new program."""
-    if sys.platform != "linux":
-        return ""
-    address = f"boundbench-{os.urandom(16).hex()}"
+    """Return its address, or "" if jobs must do without."""
+    if sys.platform == "linux":  # elsewhere it is not safe to fork without starting a new program
+        with suppress(OSError):
+            return _start(f"boundbench-{os.urandom(16).hex()}")
+    return ""
+
+
+def _start(address: str) -> str:
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"\0{address}")  # with no file, a killed run leaves nothing behind
         listener.listen(socket.SOMAXCONN)
@@ -87,25 +91,19 @@ def _serve(listener: socket.socket) -> socket.socket:
 
 def _main(descriptor: int) -> None:
     from boundbench.jobs.perform import main
-    from boundbench.jobs.plan import Plan
 
     use_one_thread()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with short_lived(), socket.socket(fileno=descriptor) as listener:
         connection = _serve(listener)
-    plan_file, job_id = take_over(connection)
-    line = connection.detach()  # stays open until the process has written its last word
-    use_one_thread()
-    import_module("numpy.random").seed()  # or a plugin's global draws would repeat in every copy
-    plan = Plan.read(Path(plan_file))
-    with short_lived():
-        code = main(plan, job_id)
+    arguments = take_over(connection)
+    line = connection.detach()  # stays open until any traceback is in the log
+    faulthandler.enable()
+    code = main(*arguments)
     sys.stdout.flush()
     os.write(line, b"%d" % code)
-    # Python's own exit outlasts a small job, and only a plugin can leave files for it to close.
-    if job_id not in plan.jobs or not plan.jobs[job_id].plugins:
-        os.close(line)
-        os._exit(code)
+    os.close(line)
+    os._exit(code)  # Python's own exit outlasts a small job
 
 
 if __name__ == "__main__":

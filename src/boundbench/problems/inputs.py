@@ -27,7 +27,8 @@ def convert_matrix(X: Any) -> Matrix:
         from scipy.sparse import csr_array
 
         X = csr_array(X, dtype=np.float64)
-        if not X.has_canonical_format:
+        contiguous = all(part.flags.c_contiguous for part in (X.data, X.indices, X.indptr))
+        if not (contiguous and X.has_canonical_format):
             X = X.copy()
             X.sum_duplicates()
     else:

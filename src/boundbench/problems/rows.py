@@ -84,9 +84,9 @@ def aligned_zeros(count: int, length: int) -> list[Vector]:
 @inline
 def dot(rows: Any, row: Any, w: Vector) -> float:
     start, length = rows.span(row)
-    j, values = _ZERO, rows.values
     if rows.dense():
-        return _packed_dot(values, start, w, _ZERO, length)
+        return _packed_dot(rows.values, start, w, _ZERO, length)
+    j, values = _ZERO, rows.values
     a = b = c = d = 0.0  # four sums advance at once; a vector gather would be slower
     while j + _FOUR <= length:
         a += values[start + j] * w[rows.column(start, j)]
@@ -144,7 +144,7 @@ def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
 
 @inline
 def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
-    """`add_row` for the rows from `first`, likewise."""
+    """`add_row` for the rows from `first`, likewise. It also fetches the next block."""
     count, values = uint64(factors.size), rows.values
     ganged = count - count % _FOUR if rows.dense() else _ZERO
     for k in range(_ZERO, ganged, _FOUR):
@@ -154,7 +154,7 @@ def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
         j, coming = _ZERO, start + count * width
         while j < width:
             for line in range(4):
-                prefetch(values, coming + _FOUR * j + uint64(line) * PACK)
+                prefetch(values, coming + _FOUR * j + uint64(line * _LINE))
             x = _four(values, start + j, width, width - j)
             shares = a * x[0] + b * x[1] + c * x[2] + d * x[3]
             store(target, j, width - j, load(target, j, width - j) + shares)

@@ -80,7 +80,8 @@ class Scaled(NamedTuple):
     """A ball with a radial penalty, at O(non-zeros of the row) a step.
 
     There both the penalty and the projection only rescale w. So w = scale·v, and `norm2` = ‖w‖²
-    follows from the step. Each sum is a stored vector plus a multiple of v.
+    follows from the step. Each sum is a stored vector plus a multiple of v. `move` leaves the
+    projection to the next `predict`, or to `read`.
     """
 
     vectors: Any
@@ -105,8 +106,7 @@ class Scaled(NamedTuple):
     def predict(self, rows: Any, row: Any) -> float:
         state = self.states[0]
         product = self.vectors.times(rows, row, state)
-        # The last step's projection. Its branch is hard to guess, and here a wrong guess does not
-        # throw away the pass above.
+        # This branch is hard to guess, and here a wrong guess does not throw away the pass above.
         if state.norm2 > self.domain.radius**2:
             state.scale *= self.domain.shrink(state.norm2)
             state.norm2 = self.domain.radius**2
@@ -149,7 +149,7 @@ class Scaled(NamedTuple):
     def fold(self, rows: Any, row: Any) -> float:
         """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""
         state, (v, total, gradients) = self.states[0], self.vectors[:3]
-        self.vectors.times(rows, row, state)  # v is whole only after a product
+        self.vectors.times(rows, row, state)  # for its side effect: it adds a row that lags
         to_total, to_gradients = spread(state.in_total), spread(state.in_gradients)
         j, squares = uint64(0), spread(0.0)
         while j < uint64(v.size):

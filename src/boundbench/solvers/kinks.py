@@ -27,7 +27,7 @@ class NearKinks(NamedTuple):
     norms: Vector
     loss: Any
     slopes: Vector
-    due: Vector  # for each row, the distance travelled at which to look again; padded with ∞
+    due: Vector  # for each row, the distance travelled at which to look again; padded with NaN
     soonest: Vector  # for each 64 rows, at most the least of these
     queue: Any
     previous: Vector
@@ -86,7 +86,7 @@ def _least(distances: Vector) -> Any:
 
 def near_kinks(mean: MeanLoss, gradient: DenseRows) -> NearKinks:
     data = mean.rows, mean.y, mean.weights, mean.norms, mean.loss.twin
-    due = np.append(np.zeros(mean.size), np.full(-mean.size % int(WORD), math.inf))
+    due = np.append(np.zeros(mean.size), np.full(-mean.size % int(WORD), math.nan))
     soonest, queue = np.zeros(due.size // int(WORD)), np.zeros(mean.size, uint64)
     sums = np.array([0.0, np.sum(mean.weights * mean.loss.value(mean.y, mean.y))])
     slopes, previous = np.zeros(mean.size), np.zeros(mean.dimension)

@@ -1,6 +1,7 @@
 """The three vectors of a scaled iterate, each of which gains a multiple of one row a step.
 
-`add` takes those three multiples, `times` returns a row times v, and `read` returns copies.
+`add` takes those three multiples. `times` returns a row times v, and leaves v up to date. `read`
+returns copies with everything added.
 """
 
 from typing import Any, NamedTuple
