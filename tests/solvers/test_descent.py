@@ -91,7 +91,7 @@ def test_wide_squared_loss_does_without_the_gram_matrix():
 def test_a_run_longer_than_one_call_of_the_kernel():
     settings = {"loss": "squared", "penalty": "squared_l2", "lam": 0.05, "radius": 0.3}
     for solver in ("ogd", "sgd"):
-        check(solver, *plain.sample("squared"), settings, steps=40_000)
+        check(solver, *plain.sample("squared"), settings, steps=140_000)
 
 
 def test_a_penalty_that_holds_the_iterate_near_zero():

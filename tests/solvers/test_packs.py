@@ -1,4 +1,4 @@
-"""Kernels that work eight numbers at a time, at every length of the last pack."""
+"""Kernels that work on packs of numbers, at every length of the last pack."""
 
 import os
 import subprocess

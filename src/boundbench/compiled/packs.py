@@ -1,4 +1,4 @@
-"""Eight numbers that a kernel adds and multiplies at once.
+"""A few numbers that a kernel adds and multiplies at once.
 
 LLVM vectorises a long loop by itself, but ends it number by number, and a short row is mostly end.
 Uncompiled, a pack is a NumPy array: the plain functions say what their compiled forms do.
@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-PACK = np.uint64(8)
+_ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
+PACK = np.uint64(8 if "+avx512f" in _FEATURES else 4)  # a wider one would run out of registers
 
 
 def spread(number: float) -> Any:

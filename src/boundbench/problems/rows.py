@@ -15,6 +15,7 @@ from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
 _LINE = 8  # numbers in a cache line
+_LINES_IN_FOUR_PACKS = 4 * int(PACK) // _LINE
 _FETCHED_DENSE, _FETCHED_SPARSE = uint64(384), uint64(80)  # the processor follows longer rows
 
 
@@ -153,7 +154,7 @@ def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
         c, d = spread(factors[k + _TWO]), spread(factors[k + _THREE])
         j, coming = _ZERO, start + count * width
         while j < width:
-            for line in range(4):
+            for line in range(_LINES_IN_FOUR_PACKS):
                 prefetch(values, coming + _FOUR * j + uint64(line * _LINE))
             x = _four(values, start + j, width, width - j)
             shares = a * x[0] + b * x[1] + c * x[2] + d * x[3]
