@@ -13,14 +13,7 @@ from boundbench.compiled.hints import prefetch
 from boundbench.compiled.jit import expose
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
-from boundbench.problems.rows import (
-    DenseRows,
-    add_block,
-    aligned_zeros,
-    as_rows,
-    dot,
-    dot_block,
-)
+from boundbench.problems.rows import DenseRows, add_block, aligned_zeros, as_rows, dot_block
 from boundbench.solvers.kinks import NearKinks, near_kinks
 
 _IN_FLIGHT = 800  # numbers on their way from memory
@@ -91,8 +84,9 @@ class Gram(NamedTuple):
 
     def query(self, iterate: Any, turn: int) -> tuple[Any, Any, Any, Any]:
         gradient, paid = iterate.gradient, self.constant
+        dot_block(self.rows, uint64(0), iterate.w, gradient)
         for j in range(gradient.size):
-            gradient[j] = self.at_zero[j] + dot(self.rows, j, iterate.w)
+            gradient[j] += self.at_zero[j]
             paid += iterate.w[j] * (gradient[j] + self.at_zero[j]) / 2
         return paid, 0.0, 0, 0.0
 
