@@ -27,6 +27,22 @@ def test_every_width_follows_the_lecture(store):
                 check(solver, X, y, SETTINGS | {"loss": loss}, steps=60, store=store)
 
 
+@pytest.mark.parametrize("longest", [20, 70])
+@pytest.mark.parametrize("index", [np.int32, np.int64])
+def test_sparse_rows_of_every_length_follow_the_lecture(longest, index):
+    def store(X):
+        rows = csr_array(X)
+        rows.indices, rows.indptr = rows.indices.astype(index), rows.indptr.astype(index)
+        return rows
+
+    rng = np.random.default_rng(0)
+    for loss in ("hinge", "logistic"):
+        X, y = plain.sample(loss, rows=longest + 1, features=longest)
+        X *= rng.permuted(np.tri(*X.shape, -1), axis=1)[::-1]  # the last row is empty
+        for solver in ("gd", "ogd", "sgd"):
+            check(solver, X, y, SETTINGS | {"loss": loss}, steps=150, store=store)
+
+
 def test_numbers_beside_the_data_are_never_used():
     X, y = plain.sample("logistic", rows=7, features=3)
     fenced = np.full(X.size + 16, np.nan)[8:-8].reshape(X.shape)

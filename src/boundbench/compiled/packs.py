@@ -31,6 +31,11 @@ def load(array: Any, start: Any, count: Any) -> Any:
     return pack
 
 
+def gather(array: Any, places: Any, start: Any) -> Any:
+    """The numbers at a whole pack of unsigned `places`."""
+    return array[places[start : start + PACK]]
+
+
 def store(array: Any, start: Any, count: Any, pack: Any) -> None:
     array[start : start + min(count, PACK)] = pack[:count]
 
@@ -54,7 +59,8 @@ def _compiles(function: Any, result: Any, *kinds: Any) -> Any:
 
     def typer(*given: Any) -> Any:
         arrays = [kind for kind in given if isinstance(kind, types.Array)]
-        plain = all(array.layout == "C" and array.dtype == types.float64 for array in arrays)
+        numbers = all(array.dtype == types.float64 for array in arrays[:1])
+        plain = numbers and all(array.layout == "C" for array in arrays)
         return result if plain and all(map(isinstance, given, kinds)) else None
 
     typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
@@ -101,6 +107,19 @@ def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             masked = address, _WORD(8), mask, _VECTOR(None)
             builder.store(_call(builder, "llvm.masked.load.v8f64.p0", _VECTOR, *masked), pack)
     return builder.load(pack)
+
+
+@_compiles(gather, _PACK, types.Array, types.Array, types.Integer)
+def _gather(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Number by number: the processor's own instruction for this is slower."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    places = context.make_array(signature.args[1])(context, builder, args[1])
+    pack = _VECTOR(ir.Undefined)
+    for lane in map(_LONG, range(_SIZE)):
+        place = builder.load(builder.gep(places.data, [builder.add(args[2], lane)]))
+        number = builder.load(builder.gep(array.data, [builder.zext(place, _LONG)]))
+        pack = builder.insert_element(pack, number, lane)
+    return pack
 
 
 @_compiles(store, types.none, types.Array, types.Integer, types.Integer, _Pack)

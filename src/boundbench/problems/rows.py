@@ -10,12 +10,12 @@ from numpy import uint64
 
 from boundbench.compiled.hints import hidden, prefetch
 from boundbench.compiled.jit import expose, inline, kernel
-from boundbench.compiled.packs import PACK, add_up, load, spread, store
+from boundbench.compiled.packs import PACK, add_up, gather, load, spread
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
-_LINE = 8  # numbers in a cache line
-_LINES_IN_FOUR_PACKS = 4 * int(PACK) // _LINE
+_LONG_ROW = uint64(24)  # packs are faster on a long sparse row, but slower to give their sum
+LINE = 8  # numbers in a cache line
 _FETCHED_DENSE, _FETCHED_SPARSE = uint64(384), uint64(80)  # the processor follows longer rows
 
 
@@ -33,6 +33,13 @@ class DenseRows(NamedTuple):
     def column(self, start: Any, offset: Any) -> Any:
         return offset
 
+    def inner(self, start: Any, length: Any, w: Vector) -> float:
+        return _packed_dot(self.values, start, w, _ZERO, length)
+
+    def add_to(self, start: Any, length: Any, factor: float, target: Vector) -> None:
+        for offset in range(length):
+            target[offset] += factor * self.values[start + offset]
+
     def fetch_span(self, row: Any) -> None:
         pass
 
@@ -41,9 +48,15 @@ class DenseRows(NamedTuple):
 
 
 class SparseRows(NamedTuple):
+    """The processor guesses wrong at the end of each loop over rows of uneven length.
+
+    So a row's last numbers get no loop: they are padded to four by repeating the very last.
+    """
+
     values: Vector
     columns: Any
     starts: Any
+    width: int  # the mean length of a row
 
     def span(self, row: Any) -> tuple[Any, Any]:
         start = uint64(self.starts[uint64(row)])
@@ -55,6 +68,34 @@ class SparseRows(NamedTuple):
     def column(self, start: Any, offset: Any) -> Any:
         return self.columns[start + offset]
 
+    def inner(self, start: Any, length: Any, w: Vector) -> float:
+        x, at, j, last = self.values, self.columns, start, start + length - _ONE
+        packs = spread(0.0)
+        while j + _LONG_ROW < last:
+            j, packs = hidden(j + PACK), packs + load(x, j, PACK) * gather(w, at, j)
+        a, b, c, d = add_up(packs), 0.0, 0.0, 0.0
+        while j + _THREE < last:
+            a, b = a + x[j] * w[at[j]], b + x[j + _ONE] * w[at[j + _ONE]]
+            c, d = c + x[j + _TWO] * w[at[j + _TWO]], d + x[j + _THREE] * w[at[j + _THREE]]
+            j = hidden(j + _FOUR)
+        k, m = min(j + _ONE, last), min(j + _TWO, last)
+        a += x[j] * w[at[j]]
+        b += x[k] * np.float64(k > j) * w[at[k]]
+        c += x[m] * np.float64(m > k) * w[at[m]]
+        d += x[last] * np.float64(last > m) * w[at[last]]
+        return a + b + (c + d)
+
+    def add_to(self, start: Any, length: Any, factor: float, target: Vector) -> None:
+        x, at, j, last = self.values, self.columns, start, start + length - _ONE
+        while j + _THREE < last:
+            for k in range(_FOUR):
+                target[at[j + k]] += factor * x[j + k]
+            j = hidden(j + _FOUR)
+        k, m = min(j + _ONE, last), min(j + _TWO, last)  # read before any write, repeats agree
+        a, b = target[at[j]] + factor * x[j], target[at[k]] + factor * x[k]
+        c, d = target[at[m]] + factor * x[m], target[at[last]] + factor * x[last]
+        target[at[j]], target[at[k]], target[at[m]], target[at[last]] = a, b, c, d
+
     def fetch_span(self, row: Any) -> None:
         prefetch(self.starts, uint64(row))
 
@@ -63,42 +104,29 @@ class SparseRows(NamedTuple):
         prefetch(self.columns, position)
 
 
-expose("span", "dense", "column", "fetch_span", "fetch_line")
+expose("span", "dense", "column", "inner", "add_to", "fetch_span", "fetch_line")
 
 
 def as_rows(X: Matrix) -> DenseRows | SparseRows:
     """A view of X, not a copy."""
     if not is_sparse(X):
         return DenseRows(X.reshape(-1), X.shape[1])
-    unsigned = np.dtype(f"u{X.indices.itemsize}")
-    return SparseRows(X.data, X.indices.view(unsigned), X.indptr.view(unsigned))
+    unsigned, width = np.dtype(f"u{X.indices.itemsize}"), max(X.nnz // X.shape[0], 1)
+    return SparseRows(X.data, X.indices.view(unsigned), X.indptr.view(unsigned), width)
 
 
 def aligned_zeros(count: int, length: int) -> list[Vector]:
     """Vectors that each start on a cache line, so that no vector instruction straddles two."""
-    padded = -(-length // _LINE) * _LINE
-    memory = np.zeros(count * padded + _LINE)
-    first = -memory.ctypes.data // memory.itemsize % _LINE
+    padded = -(-length // LINE) * LINE
+    memory = np.zeros(count * padded + LINE)
+    first = -memory.ctypes.data // memory.itemsize % LINE
     return [memory[first + k * padded :][:length] for k in range(count)]
 
 
 @inline
 def dot(rows: Any, row: Any, w: Vector) -> float:
     start, length = rows.span(row)
-    if rows.dense():
-        return _packed_dot(rows.values, start, w, _ZERO, length)
-    j, values = _ZERO, rows.values
-    a = b = c = d = 0.0  # four sums advance at once; a vector gather would be slower
-    while j + _FOUR <= length:
-        a += values[start + j] * w[rows.column(start, j)]
-        b += values[start + j + _ONE] * w[rows.column(start, j + _ONE)]
-        c += values[start + j + _TWO] * w[rows.column(start, j + _TWO)]
-        d += values[start + j + _THREE] * w[rows.column(start, j + _THREE)]
-        j = hidden(j + _FOUR)
-    while j < length:
-        a += values[start + j] * w[rows.column(start, j)]
-        j = hidden(j + _ONE)
-    return a + b + (c + d)
+    return rows.inner(start, length, w) if length else 0.0
 
 
 @inline
@@ -113,56 +141,8 @@ def _packed_dot(a: Vector, in_a: Any, b: Vector, in_b: Any, length: Any) -> floa
 @inline
 def add_row(rows: Any, row: Any, factor: float, target: Vector) -> None:
     start, length = rows.span(row)
-    for offset in range(length):
-        target[rows.column(start, offset)] += factor * rows.values[start + offset]
-
-
-@inline
-def _four(values: Vector, start: Any, width: Any, count: Any) -> tuple[Any, Any, Any, Any]:
-    a, b = load(values, start, count), load(values, start + width, count)
-    c, d = load(values, start + _TWO * width, count), load(values, start + _THREE * width, count)
-    return a, b, c, d
-
-
-@inline
-def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
-    """`dot` for the rows from `first`. Dense rows go four at a time, to share each load of w."""
-    count, values = uint64(out.size), rows.values
-    ganged = count - count % _FOUR if rows.dense() else _ZERO
-    for k in range(_ZERO, ganged, _FOUR):
-        start, width = rows.span(first + k)
-        j, a = _ZERO, spread(0.0)
-        b = c = d = a
-        while j < width:
-            x, part = _four(values, start + j, width, width - j), load(w, j, width - j)
-            a, b, c, d = a + x[0] * part, b + x[1] * part, c + x[2] * part, d + x[3] * part
-            j = hidden(j + PACK)
-        out[k], out[k + _ONE] = add_up(a), add_up(b)
-        out[k + _TWO], out[k + _THREE] = add_up(c), add_up(d)
-    for k in range(ganged, count):
-        out[k] = dot(rows, first + k, w)
-
-
-@inline
-def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
-    """`add_row` for the rows from `first`, likewise. It also fetches the next block."""
-    count, values = uint64(factors.size), rows.values
-    ganged = count - count % _FOUR if rows.dense() else _ZERO
-    for k in range(_ZERO, ganged, _FOUR):
-        start, width = rows.span(first + k)
-        a, b = spread(factors[k]), spread(factors[k + _ONE])
-        c, d = spread(factors[k + _TWO]), spread(factors[k + _THREE])
-        j, coming = _ZERO, start + count * width
-        while j < width:
-            for line in range(_LINES_IN_FOUR_PACKS):
-                prefetch(values, coming + _FOUR * j + uint64(line * _LINE))
-            x = _four(values, start + j, width, width - j)
-            shares = a * x[0] + b * x[1] + c * x[2] + d * x[3]
-            store(target, j, width - j, load(target, j, width - j) + shares)
-            j = hidden(j + PACK)
-    for k in range(ganged, count):
-        if factors[k] != 0:
-            add_row(rows, first + k, factors[k], target)
+    if length:
+        rows.add_to(start, length, factor, target)
 
 
 @inline
@@ -173,12 +153,12 @@ def squared_norm(rows: Any, row: Any) -> float:
 
 @inline
 def fetch(rows: Any, row: Any) -> None:
-    """Start loading a row that is needed a few steps from now."""
+    """Start loading a row that is needed a few steps from now, as if it had the mean length."""
     start, length = rows.span(row)
     offset = _ZERO
-    while offset < min(length, _FETCHED_DENSE if rows.dense() else _FETCHED_SPARSE):
+    while offset < min(uint64(rows.width), _FETCHED_DENSE if rows.dense() else _FETCHED_SPARSE):
         rows.fetch_line(start + offset)
-        offset = hidden(offset + uint64(_LINE))
+        offset = hidden(offset + uint64(LINE))
     rows.fetch_line(start + length)
 
 

@@ -75,7 +75,7 @@ class Descent:
             self.oracle = one_row_oracle(objective, self.pays)
             lazy = problem.lazy
             self.iterate = scaled_iterate(problem, objective) if lazy else plain_iterate(problem)
-            width = objective.X.size // objective.size if lazy else problem.dimension
+            width = objective.rows.width if lazy else problem.dimension
             self.chunk = min(_CHUNK_STEPS, 1 + _CHUNK_WORK // (1 + width))
 
     def advance(self, steps: int) -> None:

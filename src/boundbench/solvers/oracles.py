@@ -13,7 +13,8 @@ from boundbench.compiled.hints import prefetch
 from boundbench.compiled.jit import expose
 from boundbench.problems.inputs import Vector
 from boundbench.problems.mean_loss import GRAM_LIMIT, MeanLoss
-from boundbench.problems.rows import DenseRows, add_block, aligned_zeros, as_rows, dot_block
+from boundbench.problems.rows import DenseRows, aligned_zeros, as_rows
+from boundbench.solvers.blocks import add_block, dot_block
 from boundbench.solvers.kinks import NearKinks, near_kinks
 
 _IN_FLIGHT = 800  # numbers on their way from memory
@@ -98,13 +99,9 @@ def gradient_row(dimension: int) -> DenseRows:
     return DenseRows(aligned_zeros(1, dimension)[0], dimension)
 
 
-def _width(mean: MeanLoss) -> int:
-    return max(mean.X.size // mean.size, 1)
-
-
 def one_row_oracle(mean: MeanLoss, pays: bool) -> OneRow:
     """Long rows are fetched fewer steps ahead, or they would push w out of the nearest cache."""
-    ahead = min(max(_IN_FLIGHT // _width(mean), 2), 12)
+    ahead = min(max(_IN_FLIGHT // mean.rows.width, 2), 12)
     return OneRow(mean.rows, mean.y, mean.loss.twin, None, pays, ahead)
 
 
@@ -116,5 +113,5 @@ def full_oracle(mean: MeanLoss, pays: bool) -> EveryRow | Gram | NearKinks:
     if loss.shape == "quadratic" and d <= GRAM_LIMIT and d * d <= mean.X.size:
         hessian, origin = as_rows(loss.smoothness * mean.gram), np.zeros(d)
         return Gram(hessian, mean.gradient(origin), mean.value(origin))
-    height = min(max(_IN_BLOCK // _width(mean) // 16 * 16, 16), 64)
+    height = min(max(_IN_BLOCK // mean.rows.width // 16 * 16, 16), 64)
     return EveryRow(mean.rows, mean.y, mean.weights, loss.twin, np.zeros(height), pays)

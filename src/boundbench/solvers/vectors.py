@@ -16,6 +16,7 @@ from boundbench.problems.inputs import Vector
 from boundbench.problems.rows import DenseRows, SparseRows, add_row, dot, fetch
 
 _ZERO, _ONE = uint64(0), uint64(1)
+_SHORT_ROW = 16  # adding none of such a row costs less than guessing wrong whether to add it
 _SHARES = ("to_v", "to_total", "to_gradients")
 LAG = [(name, np.float64) for name in _SHARES] + [("late", uint64), ("coming", uint64)]
 
@@ -83,7 +84,7 @@ class Owing(NamedTuple):
 
     def add(self, rows: Any, row: Any, shares: Any, state: Any) -> None:
         to_v, to_total, to_gradients = shares
-        if to_v != 0 or to_gradients != 0:
+        if rows.width <= _SHORT_ROW or to_v != 0 or to_gradients != 0:
             add_row(rows, row, to_v, self.v)
             self.owed[row, 0] += to_total
             self.owed[row, 1] += to_gradients
