@@ -54,11 +54,12 @@ class OnlineLearner:
         self._schedule = make_schedule(SOLVERS[self.solver], self._constants, self._steps or 0, 1)
         self._row = gradient_row(problem.dimension)
         self._x, self._y = self._row.values, np.zeros(1)
+        self._classifies, self._features = self._loss.classifies, problem.dimension
 
     def learn(self, x: Any, y: float) -> float:
         """Pay for one example and update. Returns x·w from before the update."""
-        if not (y == 1 or y == -1 if self._loss.classifies else abs(y) <= LARGEST_VALUE):
-            wanted = "−1 or +1" if self._loss.classifies else "a finite number"
+        if not (y == 1 or y == -1 if self._classifies else abs(y) <= LARGEST_VALUE):
+            wanted = "−1 or +1" if self._classifies else "a finite number"
             raise InputError(f"y must be {wanted} for {self._loss.name} loss, not {y!r}")
         self._y[0] = y
         return self._advance(self._by_example, x)
@@ -100,12 +101,12 @@ class OnlineLearner:
 
     def _advance(self, step: Callable[[], float], vector: Any) -> float:
         try:
-            self._x[:] = vector if len(vector) == len(self._x) else math.nan
+            self._x[...] = vector if len(vector) == self._features else math.nan  # faster than [:]
         except (TypeError, ValueError):
-            self._x[:] = math.nan
+            self._x[...] = math.nan
         prediction = step()
         if prediction != prediction:
-            raise InputError(f"expected {self._x.size} finite numbers, not {vector!r:.200}")
+            raise InputError(f"expected {self._features} finite numbers, not {vector!r:.200}")
         return prediction
 
     @cached_property
