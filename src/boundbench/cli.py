@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from boundbench.errors import InputError
 from boundbench.jobs.outcome import REFUTED, plain_errors
-from boundbench.jobs.process import short_lived, use_one_thread
+from boundbench.jobs.process import importing, short_lived, use_one_thread
 
 app = typer.Typer(
     add_completion=False,
@@ -53,7 +53,8 @@ def run(
     Exits 0 when all is well, 1 on a crash, 2 on bad input, and 3 when a claim is refuted, a control
     survives or a solver breaks its invariants.
     """
-    from boundbench.jobs.launch import launch
+    with importing():
+        from boundbench.jobs.launch import launch
 
     raise typer.Exit(
         launch(profile or [], [*(words or []), *(["--cores", cores] if cores else [])])

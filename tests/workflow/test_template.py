@@ -9,6 +9,8 @@ import psutil
 import pytest
 from workflow.project import TABLES_ONLY, plugin, tiny_study, wait_for
 
+from boundbench.jobs import handover
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a template")
 
 WITNESS = """\
@@ -18,11 +20,11 @@ unclosed.write(sys.modules["__main__"].__spec__.name)
 """
 
 
-def running(run, module):
+def running(run, program):
     found = []
     for process in psutil.Process(run.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] * (process.cmdline()[1:4] == ["-P", "-m", module])
+            found += [process] * (process.cmdline()[3:4] == [program])
     return found
 
 
@@ -54,7 +56,7 @@ def ends(process):
 
 def test_a_job_ends_with_the_command_that_snakemake_started(endless):
     run, copy = endless
-    (command,) = running(run, "boundbench.jobs")
+    (command,) = running(run, handover.__file__)
     command.kill()
     assert ends(copy)
     assert run.wait() == 1

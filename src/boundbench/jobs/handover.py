@@ -1,58 +1,52 @@
 """Let a copy of the template process do a job, and so skip imports that outlast most jobs.
 
-Snakemake still starts every job, and waits for its command. That command lends the copy its log,
-folder and environment, and each of the two ends when the other does.
+Snakemake still starts every job, and waits for its command: python -S handover.py PLAN JOB. That
+command lends the copy its log, folder and environment, and each of the two ends when the other
+does. It imports next to nothing: even `socket` and `json` would double its time.
 """
 
-import json
+import _socket
+import marshal
 import os
-import signal
-import socket
+import sys
 
 ADDRESS_VARIABLE = "BOUNDBENCH_TEMPLATE"
-_STREAMS = [0, 1, 2]
+FORKS = sys.platform == "linux"  # elsewhere it is not safe to fork without starting a new program
+# -P keeps a user's file such as random.py from standing in for a library.
+FRESH_PROCESS = [sys.executable, "-P", "-m", "boundbench.jobs.perform"]
+STREAMS = [0, 1, 2]
 
 
-def is_own(connection: socket.socket) -> bool:
+def is_own(connection: _socket.socket) -> bool:
     """Whether the other end is this user's: any user can reach a socket that has no file."""
-    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
     _process, user, _group = memoryview(credentials).cast("I")
     return user == os.geteuid()
 
 
-def hand_over(arguments: list[str]) -> int | None:
-    """The job's exit code; or None if there is no template, and this process must do the job."""
+def _hand_over(arguments: list[str]) -> int | None:
+    """The job's exit code; or None if there is no template to do the job."""
     if not (address := os.environ.pop(ADDRESS_VARIABLE, None)):
         return None
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with socket.socket(socket.AF_UNIX) as connection:
-        try:
-            connection.connect(f"\0{address}")
-            if not is_own(connection):
-                return None
-            lifeline, _held = os.pipe()  # nobody writes; it closes when this process ends
-            socket.send_fds(connection, [b" "], [lifeline, *_STREAMS])
-            request = json.dumps([arguments, os.path.realpath("."), {**os.environ}])
-            connection.sendall(f"{request}\n".encode())
-            said = connection.makefile("rb").read()
-        except ConnectionError:  # the template has gone, before a copy read the request
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        connection.connect(f"\0{address}")
+        if not is_own(connection):
             return None
+        lifeline, _held = os.pipe()  # nobody writes; it closes when this process ends
+        lent = b"".join(number.to_bytes(4, sys.byteorder) for number in (lifeline, *STREAMS))
+        connection.sendmsg([b" "], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, lent)])
+        connection.sendall(marshal.dumps([arguments, os.path.realpath("."), {**os.environ}]))
+        said = connection.recv(16, _socket.MSG_WAITALL)
+    except ConnectionError:  # the template has gone, before a copy read the request
+        return None
     return int(said or 1)  # a copy that crashed or was killed says nothing
 
 
-def take_over(connection: socket.socket) -> list[str]:
-    """In the copy: step into the command's place, and return its arguments."""
-    import fcntl
-
-    lifeline, *streams = socket.recv_fds(connection, 1, 4)[1]
-    # When the other end closes, the system sends SIGIO, which is fatal.
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    for given, stream in zip(streams, _STREAMS, strict=True):
-        os.dup2(given, stream)
-        os.close(given)
-    arguments, folder, environment = json.loads(connection.makefile("rb").readline())
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(environment)
-    return arguments
+if __name__ == "__main__":
+    try:
+        if (code := _hand_over(sys.argv[1:])) is None:
+            os.execv(sys.executable, [*FRESH_PROCESS, *sys.argv[1:]])
+    except KeyboardInterrupt:
+        code = 130
+    sys.exit(code)

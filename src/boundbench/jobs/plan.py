@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from boundbench.experiments.tables import Tables
+from boundbench.jobs import handover
 
 RESULT = "result.json"
 MEASURING = ("problem", "sweep", "boosting", "generalization", "capacity", "demonstrations")
@@ -100,9 +101,9 @@ class Plan:
     def command(self, job_id: str) -> list[str]:
         # A plugin may fork, or set up a library before importing it, so it needs a fresh process.
         fresh = job_id in self.jobs and self.jobs[job_id].plugins
-        module = "boundbench.jobs.perform" if fresh else "boundbench.jobs"
-        # -P keeps a user's file such as random.py from standing in for a library.
-        return [sys.executable, "-P", "-m", module, str(self.path), job_id]
+        if fresh or not handover.FORKS:
+            return [*handover.FRESH_PROCESS, str(self.path), job_id]
+        return [sys.executable, "-P", "-S", handover.__file__, str(self.path), job_id]
 
     def dumps(self) -> str:
         jobs = [vars(job) for job in self.jobs.values()]

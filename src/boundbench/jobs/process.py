@@ -14,9 +14,20 @@ def use_one_thread() -> None:
 
 
 @contextmanager
+def importing() -> Iterator[None]:
+    """Imports make many objects and no garbage, so the collector need never look at them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
 def short_lived() -> Iterator[None]:
     """Spare a short process the garbage collector, which otherwise takes a third of its time."""
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(100_000)
     try:
         yield
     finally:

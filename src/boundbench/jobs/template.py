@@ -3,6 +3,7 @@
 import atexit
 import faulthandler
 import gc
+import marshal
 import os
 import select
 import signal
@@ -14,8 +15,8 @@ from contextlib import ExitStack, suppress
 from functools import cache, partial
 from importlib import import_module
 
-from boundbench.jobs.handover import is_own, take_over
-from boundbench.jobs.process import short_lived, use_one_thread
+from boundbench.jobs.handover import FORKS, STREAMS, is_own
+from boundbench.jobs.process import importing, use_one_thread
 
 
 def _load_a_kernel() -> None:
@@ -25,24 +26,24 @@ def _load_a_kernel() -> None:
     Problem([[1.0]], [1.0], loss="squared", radius=1).project([0.0])
 
 
-def _importing(*modules: str) -> list[Callable[[], object]]:
+def _loaders(*modules: str) -> list[Callable[[], object]]:
     return [partial(import_module, module) for module in modules]
 
 
 _RUNNING = ExitStack()
 # In the order of need. None may start a thread, which a copy would lack.
 _PREPARATIONS = [
-    *_importing(*(f"boundbench.jobs.stages.{kind}" for kind in ("dataset", "sweep", "problem"))),
+    *_loaders(*(f"boundbench.jobs.stages.{kind}" for kind in ("dataset", "sweep", "problem"))),
     _load_a_kernel,
-    *_importing("boundbench.reference.certify", "boundbench.jobs.stages.tables", "scipy.special"),
-    *_importing("matplotlib", "matplotlib.axes", "boundbench.jobs.stages.report"),
+    *_loaders("boundbench.reference.certify", "boundbench.jobs.stages.tables", "scipy.special"),
+    *_loaders("matplotlib", "matplotlib.axes", "boundbench.jobs.stages.report"),
 ]
 
 
 @cache
 def start_template() -> str:
     """Return its address, or "" if jobs must do without."""
-    if sys.platform == "linux":  # elsewhere it is not safe to fork without starting a new program
+    if FORKS:
         with suppress(OSError):
             return _start(f"boundbench-{os.urandom(16).hex()}")
     return ""
@@ -89,14 +90,32 @@ def _serve(listener: socket.socket) -> socket.socket:
             waiting.pop(0)()
 
 
+def _take_over(connection: socket.socket) -> list[str]:
+    """In the copy: step into the command's place, and return its arguments."""
+    import fcntl
+
+    lifeline, *streams = socket.recv_fds(connection, 1, 4)[1]
+    # When the other end closes, the system sends SIGIO, which is fatal.
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    for given, stream in zip(streams, STREAMS, strict=True):
+        os.dup2(given, stream)
+        os.close(given)
+    arguments, folder, environment = marshal.load(connection.makefile("rb"))
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    return arguments
+
+
 def _main(descriptor: int) -> None:
     from boundbench.jobs.perform import main
 
     use_one_thread()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with short_lived(), socket.socket(fileno=descriptor) as listener:
+    with importing(), socket.socket(fileno=descriptor) as listener:
         connection = _serve(listener)
-    arguments = take_over(connection)
+    arguments = _take_over(connection)
     line = connection.detach()  # stays open until any traceback is in the log
     faulthandler.enable()
     code = main(*arguments)
