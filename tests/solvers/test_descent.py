@@ -9,7 +9,7 @@ import transcription as plain
 from scipy.sparse import csr_array
 
 import boundbench as bb
-from boundbench.problems.kernels import exp
+from boundbench.problems.kernels import exp, log1p
 
 STEPS = 300
 
@@ -82,6 +82,13 @@ def test_the_compiled_exponential_is_accurate_to_rounding_error():
         assert compiled(x) == pytest.approx(math.exp(x), rel=5e-16, abs=0)
     assert math.isnan(compiled(math.nan))
     assert compiled(math.inf) == pytest.approx(math.exp(700))
+
+
+def test_the_compiled_logarithm_is_right_to_rounding_error():
+    compiled, rng = numba.njit(lambda share: log1p(share)), np.random.default_rng(0)
+    for share in [*rng.random(2000), *np.exp(rng.uniform(-700, 0, 200)), 0.0, 1.0]:
+        assert compiled(share) == pytest.approx(math.log1p(share), rel=5e-16, abs=0)
+    assert math.isnan(compiled(math.nan))
 
 
 def test_wide_squared_loss_does_without_the_gram_matrix():

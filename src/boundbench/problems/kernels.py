@@ -8,11 +8,12 @@ from numba.extending import overload
 
 from boundbench.compiled.jit import INLINED, expose, kernel
 from boundbench.problems.inputs import Vector
-from boundbench.problems.parts import MOST_EXPONENT, exp
+from boundbench.problems.parts import MOST_EXPONENT, exp, log1p
 
 expose("value", "slope", "term", "at", "confine", "shrink", "height", "water_level")
 
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(14))
+_ATANH = 1 / np.arange(33, 1, -2)
 _ROUNDER = 1.5 * 2**52  # adding it leaves the nearest integer in the lowest bits
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _IN_ORDER: Any = INLINED | {"fastmath": {"contract"}}  # reordered, the rounder would cancel
@@ -33,6 +34,18 @@ def _compiled_exp(x: Any) -> Any:
         high = c[8] + c[9] * r + (c[10] + c[11] * r) * r2 + (c[12] + c[13] * r) * r4
         power = np.int64((rounded.view(np.int64) + 1023) << 52).view(np.float64)
         return (low + middle * r4 + high * (r4 * r4)) * power
+
+    return to_rounding_error
+
+
+@overload(log1p, strict=False, jit_options=_IN_ORDER)
+def _compiled_log1p(share: Any) -> Any:
+    def to_rounding_error(share: Any) -> Any:
+        """2·atanh(s) with s = share/(2 + share), which is at most ⅓."""
+        s, series = share / (2 + share), 0.0
+        for n in range(16):
+            series = series * (s * s) + _ATANH[n]
+        return 2 * (s + s**3 * series)
 
     return to_rounding_error
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 
-from boundbench.problems.parts import Part, exp
+from boundbench.problems.parts import Part, exp, log1p
 
 LOSSES: dict[str, "Loss"] = {}
 
@@ -132,7 +132,7 @@ class Logistic(Loss):
     effort = 2.0
 
     def value(self, z: Any, y: Any) -> Any:
-        return np.maximum(0.0, -y * z) + np.log1p(np.exp(-np.abs(z)))
+        return np.maximum(0.0, -y * z) + log1p(exp(-np.abs(z)))
 
     def slope(self, z: Any, y: Any) -> Any:
         return -y / (1.0 + exp(y * z))

@@ -13,6 +13,11 @@ def exp(x: Any) -> Any:
     return np.exp(np.clip(x, -MOST_EXPONENT, MOST_EXPONENT))
 
 
+def log1p(share: Any) -> Any:
+    """ln(1 + share) for a share from 0 to 1. It is inlined likewise."""
+    return np.log1p(share)
+
+
 class Part:
     """Numba dispatches on named tuples, which cannot inherit; so each part has a tuple twin."""
 
