@@ -26,6 +26,14 @@ def _load_a_kernel() -> None:
     Problem([[1.0]], [1.0], loss="squared", radius=1).project([0.0])
 
 
+def _build_the_models() -> None:
+    """pydantic puts this off until a model's first use."""
+    from boundbench.study.convergence import ProblemSpec, Sweep
+
+    ProblemSpec.model_rebuild()
+    Sweep.model_rebuild()
+
+
 def _loaders(*modules: str) -> list[Callable[[], object]]:
     return [partial(import_module, module) for module in modules]
 
@@ -34,6 +42,7 @@ _RUNNING = ExitStack()
 # In the order of need. None may start a thread, which a copy would lack.
 _PREPARATIONS = [
     *_loaders(*(f"boundbench.jobs.stages.{kind}" for kind in ("dataset", "sweep", "problem"))),
+    _build_the_models,
     _load_a_kernel,
     *_loaders("boundbench.reference.certify", "boundbench.jobs.stages.tables", "scipy.special"),
     *_loaders("matplotlib", "matplotlib.axes", "boundbench.jobs.stages.report"),

@@ -100,8 +100,10 @@ class Descent:
             self.oracle.rows.values[:] = objective.gradient(w)
             if self.pays:
                 self.tallies["paid"] += objective.value(w)
-        elif self.kind == "sample":
-            self.oracle = self.oracle._replace(draws=objective.draw(self.rng, count))
-        elif self.kind == "stream":
-            done = int(self.tallies["t"][0])
-            self.oracle = self.oracle._replace(draws=objective.in_turn(done, count))
+        elif self.kind != "full":
+            self.oracle = self.oracle._replace(draws=None)  # the next ones then reuse their memory
+            if self.kind == "sample":
+                draws = objective.draw(self.rng, count)
+            else:
+                draws = objective.in_turn(int(self.tallies["t"][0]), count)
+            self.oracle = self.oracle._replace(draws=draws)
