@@ -1,9 +1,7 @@
 """Exact stump boosting beside scikit-learn's AdaBoost, LightGBM and XGBoost; and the best edge."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import lightgbm
 import numpy as np
@@ -14,16 +12,11 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import AdaBoostClassifier
 
 import boundbench as bb
+from benchmarks.public import public_sets
 from benchmarks.timing import Measurement, race
 
 ROUNDS = 300
 SHAPES = [(2000, 10), (20_000, 50), (200_000, 20), (500, 5), (5000, 200), (70_000, 7)]
-FILES = {
-    "spambase.data": {"target": -1},
-    "a1a": {},
-    "agaricus.txt.train": {},
-    "sofia_demo.train": {},
-}
 
 
 def _noisy_plane(rows, features):
@@ -36,10 +29,8 @@ def _samples():
     for shape in SHAPES:
         yield "a noisy plane", *_noisy_plane(*shape)
     yield "breast cancer", *load_breast_cancer(return_X_y=True)
-    for name, keys in FILES.items() if (folder := os.environ.get("BOUNDBENCH_TEST_DATA")) else ():
-        data = bb.read(Path(folder, name), **keys)
-        X = csr_matrix(data.X) if issparse(data.X) else data.X  # the form that XGBoost takes
-        yield name, X, data.signs()[0] > 0
+    for name, X, y in public_sets(scaled=False):
+        yield name, csr_matrix(X) if issparse(X) else X, y > 0  # the form that XGBoost takes
 
 
 def _stumps(name, X, y) -> Iterator[Measurement]:

@@ -4,7 +4,8 @@ from functools import partial
 
 import boundbench as bb
 from benchmarks.peers import numpy_descent
-from benchmarks.problems import SETTINGS, dense, real_files
+from benchmarks.problems import SETTINGS, dense
+from benchmarks.public import public_sets
 from benchmarks.timing import Measurement, race
 
 STEPS = 4096
@@ -30,5 +31,5 @@ def measure():
     yield from compare("20,000 × 50", *dense(20_000, 50))
     yield from compare("7,000 × 130", *dense(7_000, 130, seed=1))
     yield from compare("45,000 × 27", *dense(45_000, 27, seed=2))
-    for name, X, y in real_files():
+    for name, X, y in public_sets():
         yield from compare(name, X, y)

@@ -11,7 +11,8 @@ from vowpalwabbit import Workspace
 
 import boundbench as bb
 from benchmarks.peers import RADIUS
-from benchmarks.problems import dense, real_files
+from benchmarks.problems import dense
+from benchmarks.public import public_sets
 from benchmarks.timing import Measurement, one_core, race
 
 
@@ -77,7 +78,7 @@ def beside_river(name, X, y):
     problem = bb.Problem(X, y, loss="hinge", radius=RADIUS)
     last = bb.solve(problem, "ogd", steps=len(y)).ledger.last
     found = theirs.result.weights
-    weights = [found.get(j, 0.0) for j in range(X.shape[1])]
+    weights = problem.project([found.get(j, 0.0) for j in range(X.shape[1])])
     assert abs(problem.value(last) - problem.value(weights)) < 0.1
     yield Measurement(f"OGD over an array, {name}", whole, "River", theirs, 100)
     if not issparse(X):  # an OnlineLearner takes dense examples
@@ -89,6 +90,6 @@ def beside_river(name, X, y):
 def measure():
     shapes = [(500_000, 20), (100_000, 70), (250_000, 33)]
     sets = [("{:,} × {}".format(*s), *dense(*s, seed=k)) for k, s in enumerate(shapes)]
-    for name, X, y in [*sets, *real_files()]:
+    for name, X, y in [*sets, *public_sets()]:
         yield beside_wabbit(name, X, y)
         yield from beside_river(name, X, y)

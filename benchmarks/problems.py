@@ -1,12 +1,8 @@
-"""Data for the solver benchmarks."""
-
-import os
-from pathlib import Path
+"""Generated data for the solver benchmarks."""
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-import boundbench as bb
 from benchmarks.peers import LAM, RADIUS
 
 SETTINGS = {"penalty": "squared_l2", "lam": LAM, "radius": RADIUS}
@@ -28,20 +24,6 @@ def sparse(rows, features, nonzeros, seed=0):
     X = csr_matrix((values, columns, starts), shape=(rows, features))
     X.sum_duplicates()
     return X, _labels(X, rng)
-
-
-def real_files():
-    """Public files with unit rows, if BOUNDBENCH_TEST_DATA names their folder."""
-    if folder := os.environ.get("BOUNDBENCH_TEST_DATA"):
-        for name, keys in {
-            "spambase.data": {"target": -1, "scale": ["standard", "unit_rows"]},
-            "agaricus.txt.train": {"scale": "unit_rows"},
-            "sofia_demo.train": {"scale": "unit_rows"},
-            "a1a": {"scale": "unit_rows"},
-            "ionosphere.csv": {"target": -1, "scale": ["standard", "unit_rows"]},
-        }.items():
-            data = bb.read(Path(folder, name), **keys)
-            yield name, data.X, data.signs()[0]
 
 
 def _labels(X, rng):

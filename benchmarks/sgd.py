@@ -3,10 +3,12 @@
 from functools import partial
 
 from joblib import Parallel, delayed
+from scipy.sparse import issparse
 
 import boundbench as bb
 from benchmarks.peers import LOSSES, averaged_sgd, step_size
-from benchmarks.problems import SETTINGS, dense, real_files, sparse
+from benchmarks.problems import SETTINGS, dense, sparse
+from benchmarks.public import public_sets
 from benchmarks.timing import Measurement, race
 
 STEPS = 2_000_000
@@ -65,8 +67,10 @@ def measure():
     for shape in [(50_000, 7), (30_000, 250), (8_000, 33)]:
         yield from compare("SGD on other shapes, {:,} × {}".format(*shape), *dense(*shape, seed=1))
     yield from compare("SGD on other shapes, sparse 80,000 × 200,000", *sparse(80_000, 200_000, 30))
-    for name, X, y in real_files():
-        yield from compare(f"SGD on real files, {name}", X, y)
+    for name, X, y in public_sets():
+        yield from compare(
+            f"SGD on public {'sparse' if issparse(X) else 'dense'} data, {name}", X, y
+        )
     yield sweep(10_000, 50)
     yield sweep(20_000, 15)
     yield sweep(8_000, 33)
