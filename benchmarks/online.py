@@ -22,6 +22,12 @@ def ours(X, y):
     return run.value
 
 
+def unconfined(X, y):
+    """The peers have no ball. Out of reach of ours, the same steps must give their results."""
+    problem = bb.Problem(X, y, loss="hinge", radius=1e6 * RADIUS)
+    return bb.solve(problem, "ogd", steps=len(y), step_scale=1e-6)
+
+
 def ours_one_at_a_time(rows, labels):
     learner = bb.OnlineLearner(len(rows[0]), RADIUS, G=1, steps=len(labels))
     for x, y in zip(rows, labels, strict=True):
@@ -41,6 +47,7 @@ def river(rows, labels, step_size):
 
 def wabbit(folder, step_size):
     options = f"--sgd --power_t 0 -l {step_size} --noconstant --loss_function hinge --quiet"
+    options += " --min_prediction=-1e9 --max_prediction 1e9"  # or it clips what it pays
     workspace = Workspace(f"-d {folder}/rows.vw --cache_file {folder}/cache {options}")
     paid = workspace.get_sum_loss() / workspace.get_weighted_examples()
     workspace.finish()
@@ -66,7 +73,7 @@ def beside_wabbit(name, X, y):
         wabbit(folder, step_for(y))  # writes its cache
         with one_core():  # it reads in a second thread, and is faster with both on one core
             a, b = race(partial(ours, X, y), partial(wabbit, folder, step_for(y)))
-    assert abs(a.result - b.result) < 0.1  # the peer has no ball to stay in
+    assert abs(unconfined(X, y).value - b.result) < 1e-4  # it works in float32
     remark = f"mean loss {a.result:.4f} and {b.result:.4f}"
     return Measurement(f"OGD over an array, {name}", a, "Vowpal Wabbit", b, 10, remark)
 
@@ -75,11 +82,9 @@ def beside_river(name, X, y):
     labels = y.tolist()
     peer = partial(river, as_dicts(X), labels, step_for(y))
     whole, theirs = race(partial(ours, X, y), peer)
-    problem = bb.Problem(X, y, loss="hinge", radius=RADIUS)
-    last = bb.solve(problem, "ogd", steps=len(y)).ledger.last
-    found = theirs.result.weights
-    weights = problem.project([found.get(j, 0.0) for j in range(X.shape[1])])
-    assert abs(problem.value(last) - problem.value(weights)) < 0.1
+    run, found = unconfined(X, y), theirs.result.weights
+    weights = [found.get(j, 0.0) for j in range(X.shape[1])]
+    assert abs(run.problem.value(run.ledger.last) - run.problem.value(weights)) < 1e-6
     yield Measurement(f"OGD over an array, {name}", whole, "River", theirs, 100)
     if not issparse(X):  # an OnlineLearner takes dense examples
         single, theirs = race(partial(ours_one_at_a_time, list(X), labels), peer)
