@@ -27,7 +27,7 @@ def test_every_width_follows_the_lecture(store):
                 check(solver, X, y, SETTINGS | {"loss": loss}, steps=60, store=store)
 
 
-@pytest.mark.parametrize("longest", [20, 70])
+@pytest.mark.parametrize("longest", [20, 50, 120])
 @pytest.mark.parametrize("index", [np.int32, np.int64])
 def test_sparse_rows_of_every_length_follow_the_lecture(longest, index):
     def store(X):

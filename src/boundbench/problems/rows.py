@@ -14,7 +14,7 @@ from boundbench.compiled.packs import PACK, add_up, gather, load, spread
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
-_LONG_ROW = uint64(24)  # packs are faster on a long sparse row, but slower to give their sum
+_LONG_ROW = 48  # above this mean length packs are faster, though their sum takes longer
 LINE = 8  # numbers in a cache line
 _FETCHED_DENSE, _FETCHED_SPARSE = uint64(384), uint64(80)  # the processor follows longer rows
 
@@ -71,7 +71,7 @@ class SparseRows(NamedTuple):
     def inner(self, start: Any, length: Any, w: Vector) -> float:
         x, at, j, last = self.values, self.columns, start, start + length - _ONE
         packs = spread(0.0)
-        while j + _LONG_ROW < last:
+        while self.width > _LONG_ROW and j + PACK <= last:
             j, packs = hidden(j + PACK), packs + load(x, j, PACK) * gather(w, at, j)
         a, b, c, d = add_up(packs), 0.0, 0.0, 0.0
         while j + _THREE < last:
