@@ -15,6 +15,12 @@ _LINES_IN_FOUR_PACKS = 4 * int(PACK) // LINE
 
 
 @inline
+def _ganged(rows: Any, count: Any) -> Any:
+    """How many rows go four at a time. Only dense ones can: they share their columns."""
+    return count - count % _FOUR if rows.dense() else _ZERO
+
+
+@inline
 def _four(values: Vector, start: Any, width: Any, count: Any) -> tuple[Any, Any, Any, Any]:
     a, b = load(values, start, count), load(values, start + width, count)
     c, d = load(values, start + _TWO * width, count), load(values, start + _THREE * width, count)
@@ -25,7 +31,7 @@ def _four(values: Vector, start: Any, width: Any, count: Any) -> tuple[Any, Any,
 def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
     """`dot` for the rows from `first`. Dense rows go four at a time, to share each load of w."""
     count, values = uint64(out.size), rows.values
-    ganged = count - count % _FOUR if rows.dense() else _ZERO
+    ganged = _ganged(rows, count)
     for k in range(_ZERO, ganged, _FOUR):
         start, width = rows.span(first + k)
         j, a = _ZERO, spread(0.0)
@@ -44,7 +50,7 @@ def dot_block(rows: Any, first: Any, w: Vector, out: Vector) -> None:
 def add_block(rows: Any, first: Any, factors: Vector, target: Vector) -> None:
     """`add_row` for the rows from `first`, likewise. It also fetches the next block."""
     count, values = uint64(factors.size), rows.values
-    ganged = count - count % _FOUR if rows.dense() else _ZERO
+    ganged = _ganged(rows, count)
     for k in range(_ZERO, ganged, _FOUR):
         start, width = rows.span(first + k)
         a, b = spread(factors[k]), spread(factors[k + _ONE])
