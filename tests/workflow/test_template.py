@@ -13,6 +13,8 @@ from boundbench.jobs import handover
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a template")
 
+TEMPLATE = ["-P", "-m", "boundbench.jobs.template"]
+COMMAND = ["-P", "-S", handover.__file__]
 WITNESS = """\
 import sys
 unclosed = open(f"seen-{os.getpid()}", "w")
@@ -20,11 +22,11 @@ unclosed.write(sys.modules["__main__"].__spec__.name)
 """
 
 
-def running(run, program):
+def running(run, arguments):
     found = []
     for process in psutil.Process(run.pid).children(recursive=True):
         with suppress(psutil.Error):
-            found += [process] * (process.cmdline()[3:4] == [program])
+            found += [process] * (process.cmdline()[1:4] == arguments)
     return found
 
 
@@ -35,7 +37,7 @@ def endless(project):
     run = project.start("--cores", "1")
 
     def copies():
-        templates = running(run, "boundbench.jobs.template")
+        templates = running(run, TEMPLATE)
         return [p for p in templates if any("/sweep/" in f.path for f in p.open_files())]
 
     wait_for(lambda: any(project.results.glob("logs/sweep/*")) and copies(), run)
@@ -56,7 +58,7 @@ def ends(process):
 
 def test_a_job_ends_with_the_command_that_snakemake_started(endless):
     run, copy = endless
-    (command,) = running(run, handover.__file__)
+    (command,) = running(run, COMMAND)
     command.kill()
     assert ends(copy)
     assert run.wait() == 1
@@ -88,8 +90,8 @@ def test_ctrl_c_ends_the_template_and_its_copies(endless):
 def test_without_the_template_jobs_go_on_to_the_same_tables(project, finished_once):
     undisturbed, study, _ = finished_once
     run = project.describe(study).start(*TABLES_ONLY)
-    wait_for(lambda: running(run, "boundbench.jobs.template"), run)
-    running(run, "boundbench.jobs.template")[0].kill()
+    wait_for(lambda: running(run, TEMPLATE), run)
+    running(run, TEMPLATE)[0].kill()
     output = run.communicate()[0]
     assert run.returncode == 0, output
     assert project.tables() == undisturbed.tables()
