@@ -54,6 +54,12 @@ def test_a_numbering_is_an_identifier_in_any_letter_case(write, tmp_path):
     assert started(tmp_path, path, "y")[0]["drop"] == ["Passengerid"]
 
 
+def test_a_numbering_is_an_identifier_under_other_names(write, tmp_path):
+    rows = "".join(f"{n + 1},{7000 + 3 * n},{1990 + n},{n % 2}\n" for n in range(20))
+    path = write(f"Zeile,Kundennr,year,y\n{rows}")
+    assert started(tmp_path, path, "y")[0]["drop"] == ["Zeile", "Kundennr"]
+
+
 def test_spellings_of_a_label_are_merged_across_files(write, tmp_path):
     train = write("1, a, <=50K\n2, b, >50K\n3, a, >50K\n")
     test = write("|1x3 validator\n4, a, <=50K.\n5, b, >50K.\n", "test.csv")

@@ -17,6 +17,7 @@ from boundbench.data.columns import Columns, Roles
 from boundbench.data.dataset import Dataset, held_out
 from boundbench.data.limits import check_memory, check_size
 from boundbench.data.spec import DatasetSpec
+from boundbench.data.totals import rows_of_totals
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Matrix, Vector
 
@@ -64,26 +65,13 @@ def read_table(columns: Columns, roles: Roles, spec: DatasetSpec, symbols: Symbo
         rows.check_gaps([column], absent[:, None])
         incomplete |= absent
     numeric = [matrix, y[:, None]] if y.dtype.kind == "f" else [matrix]
-    if not (spec.missing == "drop" and incomplete[-1]) and _ends_in_totals(numeric):
+    totals = rows_of_totals(numeric)
+    if totals := [row for row in totals if not (spec.missing == "drop" and incomplete[row])]:
         raise InputError(
-            f"{columns.unit} {rows.lines[-1]} holds the sums of the rows above it. Delete this row "
-            "of totals; if it is data, move it up"
+            f"{columns.unit} {rows.lines[totals[0]]} holds the sums of the rows next to it. Delete "
+            "every row of totals and subtotals; if it is data, put the rows in another order"
         )
     return Table(matrix, categories, y, incomplete)
-
-
-def _ends_in_totals(parts: Sequence[Vector]) -> bool:
-    """Whether a third of the last row's numbers are each the rounded sum of four or more."""
-    sums = present = 0
-    for part in parts:
-        last = np.abs(part[-1])
-        likely = last > np.nansum(np.abs(part[:-1][:1000]), axis=0) / 2  # spares a full pass
-        above = np.nan_to_num(np.abs(part[:-1, likely]))
-        close = np.isclose(above.sum(axis=0), last[likely], rtol=1e-3, atol=0)
-        spread = above.max(axis=0, initial=0) < 0.99 * last[likely]  # no repeat of one outlier
-        sums += np.sum(close & spread & (np.count_nonzero(above, axis=0) >= 4))
-        present += np.sum(~np.isnan(last))
-    return 3 * sums >= present > 0
 
 
 @dataclass(frozen=True)
