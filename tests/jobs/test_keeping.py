@@ -2,6 +2,8 @@
 
 import errno
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -122,16 +124,20 @@ def test_a_quick_run_keeps_all_work_and_clean_deletes_only_old_jobs(finished, mo
     assert clean(study).startswith("Nothing to delete")
 
 
-def test_a_file_system_without_locks_is_no_obstacle(project, monkeypatch):
+def test_a_file_system_without_locks_still_admits_one_run(project, monkeypatch):
     def refuse(*_):
         raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.chdir(project.folder)
     monkeypatch.setattr("fcntl.flock", refuse)
-    assert not claim(project.plan()).is_locked
-    running = put(project.results / "jobs" / "sweep" / f".partial.{'0' * 32}" / "rows")
+    held = claim(project.plan())
+    with pytest.raises(InputError, match=r"already running.*delete results/tiny/jobs/running"):
+        clean(Path("study.yaml"))
+    held.release()
+    killed = "import filelock, os, sys\n(l := filelock.SoftFileLock(sys.argv[1])).acquire()\n"
+    subprocess.run([sys.executable, "-c", killed + "os._exit(0)", held.lock_file], check=True)
+    assert Path(held.lock_file).exists()
     assert clean(Path("study.yaml")).startswith("Nothing to delete")
-    assert running.exists()
 
 
 def test_clean_with_no_results_writes_none(project, monkeypatch):

@@ -17,8 +17,8 @@ def clean(study: Path, dry_run: bool = False) -> str:
     check_owner(plan)
     if not is_claimed(plan.results):
         return f"Nothing to delete: {plan.results} holds no results."
-    with locked(plan) as held:
-        if held.is_locked and not dry_run:  # with no lock, these may be a running job's
+    with locked(plan):
+        if not dry_run:
             remove_scratch(plan.results, plan.reports)
         return "\n".join(_delete(plan, dry_run))
 

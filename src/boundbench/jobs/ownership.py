@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from boundbench.errors import InputError
 from boundbench.jobs.outputs import UNREADABLE
@@ -19,6 +19,7 @@ from boundbench.study.load import MOST_BYTES
 from boundbench.study.syntax import parse
 
 _OVERRIDES = "\n# Overridden with --config"
+_PATIENCE_SECONDS = 0.2  # a second try follows the removal of a dead process's file
 
 
 def is_claimed(folder: Path) -> bool:
@@ -59,30 +60,38 @@ class AlreadyRunning(InputError):
 
 
 def lock(plan: Plan) -> BaseFileLock:
-    """Take the study's lock. The system drops it when its process dies, so none is ever stale."""
+    """Take the study's lock. The system drops it when its process dies."""
     path = plan.results / "jobs" / "lock"
     check_folders([path.parent])
     for flag in (path, plan.gate):  # boundbench leaves both empty
         if flag.is_symlink() or flag.is_dir() or (flag.exists() and flag.stat().st_size):
             raise in_the_way(flag)
-    held = FileLock(path, timeout=0, fallback_to_soft=False)  # a soft one outlives a kill
     try:
-        held.acquire()
-    except Timeout:
-        raise AlreadyRunning(
-            f"the study {plan.name!r} is already running in this folder; wait or stop it"
-        ) from None
-    except OSError as error:  # Lustre and some NFS have no locks
+        return _acquired(FileLock(path, fallback_to_soft=False), plan, "wait or stop it")
+    except OSError as error:
         if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
             raise
-    return held
+    # Lustre and some NFS have no locks. This file names its process, and is void once that is gone.
+    path = path.with_name("running")
+    cure = f"wait or stop it, or delete {path} if it was killed on another machine"
+    return _acquired(SoftFileLock(path), plan, cure)
+
+
+def _acquired(wanted: BaseFileLock, plan: Plan, cure: str) -> BaseFileLock:
+    try:
+        wanted.acquire(timeout=_PATIENCE_SECONDS)
+    except Timeout:
+        raise AlreadyRunning(
+            f"the study {plan.name!r} is already running in this folder; {cure}"
+        ) from None
+    return wanted
 
 
 @contextmanager
-def locked(plan: Plan) -> Iterator[BaseFileLock]:
+def locked(plan: Plan) -> Iterator[None]:
     held = lock(plan)
     try:
-        yield held
+        yield
     finally:
         held.release()
 
