@@ -69,9 +69,9 @@ def sklearn_sgd(oracle: Sample, steps: int, rng: np.random.Generator) -> Vector:
 
 @solver
 def liblinear(oracle: Full, steps: int, rng: np.random.Generator) -> Vector:
-    """LIBLINEAR, through scikit-learn
+    """LIBLINEAR, an iteration counted as one pass
 
-    Coordinate descent for at most `steps` passes, each counted as one gradient of every row. Its
+    Coordinate descent through scikit-learn, for at most `steps` iterations. Its
     Newton solvers are not used, as they do not report their inner iterations.
     """
     from sklearn.exceptions import ConvergenceWarning
