@@ -127,6 +127,24 @@ def test_an_edit_to_one_plugin_file_reruns_only_what_used_it(project):
     assert "tight / mine: its 400 steps took 1200 value calls" in output
 
 
+def test_a_file_that_another_program_finds_by_itself_leaves_no_stale_verdict(project):
+    code = DESCENT.replace("Path({secret!r}).read_text()", "SIGN")
+    project.write("mine.py", f"import os\nSIGN = os.popen('cat settings/*').read()\n{code}")
+    project.write("helper.py", "def direction(g): return -g")
+    project.write("sign.json", "1")
+    (project.folder / "settings").mkdir()
+    project.write("settings/sign", "1")
+    output = project.describe(study(["mine.py"], ["mine"])).run()
+    assert "through another program cannot be compared" in output and not refuted(project)
+    assert project.results.stat().st_mode & 0o077 == 0  # the file may have been private
+    assert "another program was not compared" in project.run("results/tiny", **VERIFY)
+    trusting = ("--config", "reuse_untracked=true")
+    assert project.jobs_run_by(*TABLES_ONLY, *trusting) == {"tables all"}
+    project.write("settings/sign", "-1")
+    project.run(*TABLES_ONLY)
+    assert refuted(project)
+
+
 def test_a_plugin_that_kills_its_process_is_named_and_the_rest_finishes(project):
     project.write("faulty.py", FAULTY)
     solvers = [{"name": name, "problems": ["tight"]} for name in ("segfaults", "raises", "gd")]

@@ -4,18 +4,14 @@ import json
 import os
 import py_compile
 import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from boundbench.jobs.plan import Plan
-from boundbench.jobs.used import StoredJobs, write_record
 from boundbench.plugins import uses
 from boundbench.plugins.uses import Site, Use
 
@@ -32,10 +28,10 @@ load_plugins(*json.loads(sys.argv[1]))
 print(json.dumps(recorder.finish(sys.argv[2] == "True")))
 """
 PLUGIN = """\
-import ctypes, glob, importlib, multiprocessing, os, sqlite3, subprocess, tempfile
+import glob, importlib, multiprocessing, os, tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-import numpy as np, pyarrow.csv, pyarrow.parquet as pq
+import numpy as np, pandas as pd, yaml
 import helper, on_path, some_library
 from kit.inner import VALUE
 
@@ -54,12 +50,8 @@ open(computed("relative", "json")).read()
 (HERE.parent / computed("outside", "json")).read_text()
 (HERE / computed("link", "json")).resolve().read_text()
 np.load(HERE / computed("array", "npy"), mmap_mode="r")
-pyarrow.csv.read_csv(computed("arrow", "csv"))
-pq.read_table(str(HERE / computed("arrow", "parquet")))
-sqlite3.connect(computed("base", "db")).execute("select * from t").fetchall()
-subprocess.run(["cat", computed("piped", "txt")], stdout=subprocess.DEVNULL)
-for name in ("from_c.txt", f"c{1}.bin", "c%d.raw" % 2, str(HERE / computed("c3", "txt"))):
-    ctypes.CDLL(None).fopen(name.encode(), b"r")
+pd.read_csv(computed("table", "csv"))
+pd.read_parquet(HERE / computed("arrow", "parquet"))
 ThreadPoolExecutor().submit(Path(computed("thread", "txt")).read_text).result()
 fork = multiprocessing.get_context("fork").Process(target=open, args=[computed("fork", "txt")])
 fork.start(); fork.join()
@@ -71,19 +63,17 @@ os.environ.get("MY_SIGN")
 
 print("called", file=open("calls.log", "a"))
 Path("out.txt").write_text("1"); Path("out.txt").read_text()
-pq.write_table(pyarrow.table({"a": [1]}), computed("out", "parquet"))
 if not Path("cache.txt").exists(): Path("cache.txt").write_text("1")
 with tempfile.TemporaryDirectory() as folder:
     Path(folder, "a").write_text("1"); Path(folder, "a").read_text()
 Path("state.txt").write_text(Path("state.txt").read_text() + "1")
 """
 MODULES = ["helper.py", "late.py", "by_name.py", "kit/__init__.py", "kit/inner.py"]
-TEXTS = ["relative.json", "../outside.json", "target.json", "arrow.csv", "piped.txt", "from_c.txt"]
-TEXTS += ["thread.txt", "fork.txt", "state.txt", "c1.bin", "c2.raw", "c3.txt"]
-READ = [*MODULES, *TEXTS, "array.npy", "arrow.parquet", "base.db", "../lib/on_path.py"]
+TEXTS = ["relative.json", "../outside.json", "target.json", "table.csv"]
+TEXTS += ["thread.txt", "fork.txt", "state.txt"]
+READ = [*MODULES, *TEXTS, "array.npy", "arrow.parquet", "../lib/on_path.py"]
 LOOKED_FOR = ["flag.txt", "optional.txt", "parts/new", "override.py", "kit/extra.py"]
-UNUSED = ["calls.log", "out.txt", "out.parquet", "notes.txt", "unused.py"]
-FILES = ("file", "named")
+UNUSED = ["calls.log", "out.txt", "notes.txt", "unused.py"]
 LIBRARY = "../site-packages/some_library-1.dist-info"
 
 
@@ -115,8 +105,6 @@ def recorded(tmp_path_factory):
     (study / "link.json").symlink_to("target.json")
     np.save(study / "array.npy", [1.0])
     pq.write_table(pa.table({"a": [1]}), study / "arrow.parquet")
-    with closing(sqlite3.connect(study / "base.db")) as base:
-        base.execute("create table t (a)")
     helper = study / "helper.py"
     py_compile.compile(helper, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
     before = helper.stat()
@@ -135,8 +123,7 @@ def copy(recorded, tmp_path, monkeypatch):
         for cached in (uses._packages, uses._identity):
             cached.cache_clear()
         states = Site(study, study).states
-        inputs = [use for use in recorded[1] if use.kind != "output"]
-        return [use for use in inputs if not {*use.states} & {*states(use.kind, use.names)}]
+        return [use for use in recorded[1] if not {*use.states} & {*states(use.kind, use.names)}]
 
     yield study, stale
     uses._packages.cache_clear()
@@ -189,33 +176,46 @@ def test_a_plugin_that_spells_out_the_studys_path_is_tied_to_it(tmp_path):
     assert "location" in {use.kind for use in record(study, "plugin.py")}
 
 
-@pytest.mark.parametrize(
-    ("code", "read"),
-    [
-        (
-            """'Run study.yaml'
-import linecache, os, pkgutil, sqlite3, kit, pyarrow, scipy.io
-scipy.io.mmread("a.mtx"); linecache.getline("line.txt", 1); pkgutil.get_data("kit", "table.txt")
-pyarrow.memory_map(os.path.join(".", "mapped" + "." + "bin"))
-sqlite3.connect("own.db").execute("attach 'other.db' as other")""",
-            "a.mtx line.txt kit/__init__.py kit/table.txt mapped.bin own.db other.db",
-        ),
-        (
-            """import subprocess, sys
-subprocess.run([sys.executable, "-S", "script.py"]); subprocess.run("sh job.sh", shell=True)
-subprocess.run([sys.executable, "-S", "-m", "module"]); subprocess.run(["cat", "in"], cwd="sub")""",
-            "script.py inner.py kit/__init__.py line.txt job.sh mapped.bin module.py sub/in",
-        ),
-    ],
-    ids=["libraries", "programs"],
-)
-def test_what_libraries_and_programs_read_unseen(tmp_path, code, read):
-    files = dict.fromkeys(["study.yaml", "unused.py", *read.split()], "")
-    files["a.mtx"] = "%%MatrixMarket matrix array real general\n1 1\n1\n"
-    files |= {"script.py": "import inner", "inner.py": "import kit; open('line.txt')"}
-    write(study := tmp_path / "study", files | {"job.sh": "cat mapped.bin", "plugin.py": code})
-    found = [use.names[0] for use in record(study, "plugin.py") if use.kind in FILES]
-    assert {*map(Site(study, study).inside, found)} - {None} == {"plugin.py", *read.split()}
+UNTRACKED = {
+    "import subprocess; subprocess.run(['true'])": "another program",
+    "import os; os.popen('true').read()": "another program",
+    "import os; os.spawnvp(os.P_WAIT, 'true', ['true'])": "another program",
+    "import os, threading\n(t := threading.Thread(None, os.system, args=':')).start(); t.join()": (
+        "another program"
+    ),
+    "import multiprocessing as m\np = m.get_context('spawn').Process(); p.start(); p.kill()": (
+        "worker processes"
+    ),
+    "import ctypes; ctypes.CDLL(None).fopen(b'a', b'r')": "ctypes",
+    "import sqlite3; sqlite3.connect('own.db')": "sqlite3",
+    "def never(): import psutil": "psutil",
+    "import importlib; importlib.import_module('psu' + 'til')": "psutil",
+    "import wrapper": "psutil",
+    "def never(): scipy.io.mmread('a')": "mmread",
+    "from socket import *\ns=create_server(('127.0.0.1',0)); create_connection(s.getsockname())": (
+        "a server"
+    ),
+}
+
+
+@pytest.mark.parametrize("code", UNTRACKED)
+def test_what_reads_unseen_is_never_up_to_date(tmp_path, code):
+    files = {"plugin.py": code, "../site-packages/wrapper.py": "import psutil"}
+    write(study := tmp_path / "study", files)
+    assert Use("untracked", [UNTRACKED[code]], []) in record(study, "plugin.py")
+
+
+def test_what_the_usual_libraries_load_and_run_for_themselves_does_not_count(tmp_path):
+    code = """\
+import cvxpy as cp, matplotlib.pyplot, pkgutil, scipy.optimize, sklearn.cluster, kit
+sklearn.cluster.KMeans(1).fit([[0.0], [1.0]])
+cp.Problem(cp.Minimize(cp.norm(cp.Variable(2) - 1))).solve()
+pkgutil.get_data("kit", "table.txt")"""
+    files = {"plugin.py": code, "kit/__init__.py": "", "kit/table.txt": ""}
+    write(study := tmp_path / "study", files)
+    found = record(study, "plugin.py")
+    assert [use for use in found if not use.states] == []
+    assert {use.names[0] for use in found if use.kind == "file"} >= {f"study/{n}" for n in files}
 
 
 def test_variables_that_the_job_was_given_or_set_itself_do_not_count(tmp_path, monkeypatch):
@@ -228,38 +228,8 @@ def test_variables_that_the_job_was_given_or_set_itself_do_not_count(tmp_path, m
     assert not read & {"TMPDIR", "BOUNDBENCH_PLAN", "OMP_NUM_THREADS", "OWN"}
 
 
-def test_a_log_that_another_job_writes_is_no_input(tmp_path):
-    files = {"idle.py": "import ctypes; LOG = 'calls.log'", "busy.py": "open('calls.log', 'a')"}
-    write(study := tmp_path / "study", files | {"calls.log": ""})
-    plan = Plan("a", "study.yaml", study, study / "results" / "a", {})
-
-    def store(name):
-        (folder := plan.folder(f"sweep/{name}.{'0' * 24}")).mkdir(parents=True)
-        write_record(record(study, f"{name}.py"), folder)
-        (tmp_path / "journal").unlink()
-        write(study, {"calls.log": name})
-        return StoredJobs(plan, []).key("sweep", "idle", "0" * 16) == "0" * 24
-
-    assert [store("idle"), store("busy")] == [False, True]
-
-
-def test_a_fault_is_tried_again_once_its_program_is_installed(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    write(study := tmp_path / "study", {"plugin.py": "import os; os.system('my-solver 2>&-')"})
-    (use,) = [u for u in record(study, "plugin.py", faulty=True) if u.names == ["my-solver"]]
-    assert Site(study, study).states(use.kind, use.names) == use.states
-    (tmp_path / "my-solver").touch(0o755)
-    assert Site(study, study).states(use.kind, use.names) != use.states
-
-
-def test_a_servers_answer_is_never_up_to_date(tmp_path):
-    code = "from socket import *\nown = create_server(('127.0.0.1', 0))\n"
-    write(study := tmp_path / "study", {"plugin.py": code + "create_connection(own.getsockname())"})
-    assert Use("network", [], []) in record(study, "plugin.py")
-
-
 def test_a_file_that_changes_under_a_job_is_never_up_to_date(tmp_path):
-    edit = "import os; open('a' + '.txt').read(); os.system('for f in a.tx?; do echo 2 > $f; done')"
+    edit = "import os; open('a.txt').read(); os.system('echo 2 > a.txt')"
     write(study := tmp_path / "study", {"plugin.py": edit, "a.txt": "1"})
     assert Use("file", ["run/a.txt"], []) in record(study, "plugin.py")
 

@@ -24,6 +24,9 @@ class Settings(Section):
     plugins: Annotated[
         list[str], BeforeValidator(_files, json_schema_input_type=str | list[str])
     ] = Field(default=[])
+    reuse_untracked: bool = Field(
+        False, description="Keep the jobs of plugins whose reads cannot be compared."
+    )
     datasets: dict[Name, DatasetSpec] = Field(default={})
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from boundbench.errors import InputError
 from boundbench.jobs.failures import cause, ending, own_lines
 from boundbench.jobs.plan import MEASURING, Plan
+from boundbench.jobs.used import untracked
 from boundbench.results.records import Remark, grouped
 from boundbench.results.tables import read_provenance, read_table
 from boundbench.results.verdicts import VerdictRow
@@ -51,6 +52,11 @@ def summarise(plan: Plan) -> int:
     if Remark.table in tables:
         _print_remarks(plan, tables[Remark.table])
     _print_costs(rows)
+    if readers := untracked(plan):
+        print(
+            f"What the plugins read through {readers} cannot be compared, so their jobs run every "
+            "time unless the study has `reuse_untracked: true`."
+        )
     alarms = [row for row in rows if row.alarming]
     doubts = [row for row in rows if row.verdict == "premise_failed" and not row.alarming]
     for heading, listed in (("Premises that do not hold", doubts), (_FAILED, alarms)):

@@ -43,7 +43,7 @@ class _Planner:
         self.ids: dict[tuple[str, str], str] = {}
         self.hash = cache(lambda name: file_digest(self.plan.user_file(name)))
         self.plugins_for = cache(self._plugins_for)
-        self.stored = StoredJobs(self.plan, study.plugins)
+        self.stored = StoredJobs(self.plan, study.plugins, study.reuse_untracked)
 
     def fill(self) -> Plan:
         sizes: dict[str | None, Size] = {None: Size()}

@@ -30,12 +30,12 @@ def protect(plan: Plan) -> None:
                 _close(file, groups)
 
 
-def protect_from(plan: Plan, path: Path) -> None:
+def protect_from(plan: Plan, path: Path | None) -> None:
     """Call this before a plugin reads `path`, since it may print rows into its log at once."""
-    _close_folders(plan, _existing([path], but=_CODE))
+    _close_folders(plan, _existing([path], but=_CODE) if path else {None})
 
 
-def _close_folders(plan: Plan, sources: set[Path]) -> dict[Path, set[int | None]]:
+def _close_folders(plan: Plan, sources: Iterable[Path | None]) -> dict[Path, set[int | None]]:
     closed = {}
     for folder in filter(is_claimed, (plan.results, plan.reports)):
         groups = {group for source in sources for group in _barriers(source, folder)}
@@ -52,15 +52,16 @@ def _close_folders(plan: Plan, sources: set[Path]) -> dict[Path, set[int | None]
     return closed
 
 
-def _sources(plan: Plan) -> set[Path]:
+def _sources(plan: Plan) -> set[Path | None]:
     """The study's data files, those whose copies are still stored, and all that plugins read."""
     names = {name for job in plan.of_kind("dataset") for name in job.files}
     for folder in plan.results.glob("jobs/dataset/*"):
         with suppress(*UNREADABLE):
             names.update(plan.result(f"dataset/{folder.name}")["job"]["files"])
-    site, uses = site_of(plan), (use for record in records(plan).values() for use in record)
-    read = {use.names[0] for use in uses if use.kind in ("file", "named", "rewritten")}
-    return _existing(map(plan.user_file, names)) | _existing(map(site.path, read), but=_CODE)
+    site, uses = site_of(plan), [use for record in records(plan).values() for use in record]
+    read = {use.names[0] for use in uses if use.kind in ("file", "rewritten")}
+    known = _existing(map(plan.user_file, names)) | _existing(map(site.path, read), but=_CODE)
+    return known | {None for use in uses if use.kind == "untracked"}
 
 
 def _existing(paths: Iterable[Path], but: tuple[str, ...] = ()) -> set[Path]:
@@ -68,8 +69,11 @@ def _existing(paths: Iterable[Path], but: tuple[str, ...] = ()) -> set[Path]:
     return {path.resolve() for path in files if path.suffix not in but}
 
 
-def _barriers(source: Path, copy: Path) -> Iterator[int | None]:
+def _barriers(source: Path | None, copy: Path) -> Iterator[int | None]:
     """For the file, and each folder above it, that keeps someone out: the group it lets in."""
+    if source is None:  # it is not known, so it may be the owner's alone
+        yield None
+        return
     shared = set(copy.resolve().parents)  # these guard the copy as well
     for path in (source, *(folder for folder in source.parents if folder not in shared)):
         status = path.stat()

@@ -37,10 +37,9 @@ def _record(folder: Path) -> list[Use]:
 
 
 class StoredJobs:
-    def __init__(self, plan: Plan, plugins: Iterable[str]) -> None:
-        self._site = site = site_of(plan, plugins)
-        self._states, self._records = cache(site.states), records(plan)
-        self._outputs = _outputs(site, self._records.values())
+    def __init__(self, plan: Plan, plugins: Iterable[str], reuse_untracked: bool = False) -> None:
+        self._states, self._records = cache(site_of(plan, plugins).states), records(plan)
+        self._excused = {"untracked"} if reuse_untracked else set()
         found = sorted(f"{p.parent.name}/{p.name}" for p in plan.results.glob("jobs/*/[!.]*"))
         self._endings = defaultdict(list)
         for name in found:
@@ -59,7 +58,8 @@ class StoredJobs:
             return False
         return all(
             {*use.states} & {*self._states(use.kind, tuple(use.names))}
-            for use in _inputs(self._site, uses, self._outputs)
+            for use in uses
+            if use.kind not in self._excused
         )
 
 
@@ -72,29 +72,17 @@ def records(plan: Plan) -> dict[str, list[Use]]:
     return found
 
 
-def _outputs(site: Site, stored: Iterable[list[Use]]) -> set[Path]:
-    return {site.place(use.names[0]) for uses in stored for use in uses if use.kind == "output"}
-
-
-def _inputs(site: Site, uses: list[Use], outputs: set[Path]) -> Iterator[Use]:
-    """A file that one job only names, and another writes, is an output, like a log."""
-    for use in uses:
-        if use.kind == "named":
-            if site.place(use.names[0]) not in outputs:
-                yield use._replace(kind="file")
-        elif use.kind != "output":
-            yield use
-
-
 def _uses(plan: Plan, jobs: Iterable[Job], kind: str) -> Iterator[Use]:
     """Those behind some result, each once."""
-    site = site_of(plan)
     folders = [plan.folder(job.id) for job in jobs if job.plugins and job.kind != "check"]
     stored = [_record(folder) for folder in folders if (folder / USED).exists()]
-    outputs = _outputs(site, records(plan).values()) if stored else set()
-    inputs = (use for uses in stored for use in _inputs(site, uses, outputs))
-    distinct = {repr(use): use for use in inputs if use.kind == kind}
+    distinct = {repr(use): use for uses in stored for use in uses if use.kind == kind}
     return (distinct[key] for key in sorted(distinct))
+
+
+def untracked(plan: Plan) -> str:
+    """What the finished jobs' plugins used that cannot be compared, such as "h5py, a server"."""
+    return ", ".join(use.names[0] for use in _uses(plan, plan.jobs.values(), "untracked"))
 
 
 def changed_files(plan: Plan, jobs: Iterable[Job]) -> tuple[list[str], list[str]]:

@@ -11,7 +11,7 @@ from boundbench.hashing import code_digest, file_digest
 from boundbench.jobs.plan import MEASURING, RESULT, Job, Plan
 from boundbench.jobs.stored import recorded_hashes
 from boundbench.jobs.task import Task
-from boundbench.jobs.used import changed_files
+from boundbench.jobs.used import changed_files, untracked
 from boundbench.results.findings import Findings
 from boundbench.results.provenance import FORMAT, table_digest
 from boundbench.results.records import TABLES, Cells, Record
@@ -91,6 +91,8 @@ def _compare_inputs(plan: Plan, listed: dict[str, str], findings: Findings) -> N
     absent: list[str] = []
     with findings.at("the record of what plugins read"):
         differing, absent = changed_files(plan, plan.jobs.values())
+        if readers := untracked(plan):
+            findings.notes.append(f"what the plugins read through {readers} was not compared")
     for name, expected in listed.items():
         with findings.at(name):
             if not (path := plan.user_file(name)).is_file():

@@ -9,21 +9,22 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
-from boundbench.plugins.uses import ABSENT, Kind, Site, Use
+from boundbench.plugins.uses import Kind, Site, Use
 
 _MOST_TEXT = 2**20  # a larger file is data, and is not searched for the study's own path
-_OF_PATHS = ("file", "exists", "listing", "handed", "named", "wrote", "made")
+_OF_PATHS = ("file", "exists", "listing", "wrote", "made")
 
 
 class Journal:
     """Beside the kinds of `Use`, an entry is one of these.
 
     wrote: the job changed the path.  made: it gave the file all its content.
-    handed: the path went to code whose reads and writes Python does not see.
+
+    `before_reading` is given each file that is about to be read, or None if it is not known which.
     """
 
     def __init__(
-        self, path: Path, site: Site, before_reading: Callable[[Path], object] = id
+        self, path: Path, site: Site, before_reading: Callable[[Path | None], object] = id
     ) -> None:
         self.path, self.site, self._before_reading = path, site, before_reading
         self._file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
@@ -32,12 +33,13 @@ class Journal:
     def note(self, kind: str, names: Sequence[str] = ()) -> None:
         if (kind, *names) in self._seen:
             return
-        seen_as = cast(Kind, "file" if kind in ("handed", "named") else kind)
-        if seen_as == "file" and ("made", *names) not in self._seen:
+        if kind == "file" and ("made", *names) not in self._seen:
             self._before_reading(self.site.path(names[0]))
+        elif kind == "untracked":
+            self._before_reading(None)
         states = None  # to be looked up at the end
-        if seen_as in ("file", "exists", "listing", "variable", "limits"):
-            states = self.site.states(seen_as, names)
+        if kind in ("file", "exists", "listing", "variable", "limits"):
+            states = self.site.states(cast(Kind, kind), names)
         line = f"{json.dumps([kind, names, states])}\n".encode()
         while line:
             line = line[os.write(self._file, line) :]
@@ -68,16 +70,9 @@ class Journal:
                 yield Use(kind, names, first or self.site.states(kind, names))
                 continue
             path = place(names[0])
-            if kind in ("wrote", "made"):
-                if kind == "made":
-                    made.add(path)
-                if os.path.isfile(path):
-                    yield Use("output", names, [])
-            elif kind in ("handed", "named"):
-                appeared = first == [ABSENT] and os.path.exists(path)
-                if not (appeared or path in written):  # which an output would be
-                    yield self._settled("file" if kind == "handed" else kind, names, first)
-            elif path not in made:
+            if kind == "made":
+                made.add(path)
+            elif kind != "wrote" and path not in made:
                 if path in written or (kind == "listing" and path in refilled):
                     yield self._settled("rewritten" if kind == "file" else kind, names, None)
                 else:
@@ -89,10 +84,7 @@ class Journal:
 
     def _names_the_study(self, use: Use) -> bool:
         """Code that spells out the study's path would, from a copy, still read the original."""
-        if (
-            use.kind not in ("file", "named")
-            or not (path := self.site.path(use.names[0])).is_file()
-        ):
+        if use.kind != "file" or not (path := self.site.path(use.names[0])).is_file():
             return False
         small = path.stat().st_size < _MOST_TEXT and os.access(path, os.R_OK)
         return small and spells_out(self.site, os.fsdecode(path.read_bytes()))

@@ -1,9 +1,11 @@
 """Watch this process for all that its plugins read, look for and write.
 
 Python's audit events tell of opened files and listed folders. A few functions that raise no event
-are wrapped. None of this can be undone, so only a job's own process is watched.
+are wrapped. What a server, a program or a compiled library reads cannot be seen, so its use is
+recorded as untracked. None of this can be undone, so only a job's own process is watched.
 """
 
+import _posixsubprocess
 import os
 import re
 import socket
@@ -12,19 +14,18 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
-from pathlib import Path, PurePath
+from pathlib import Path
 from types import FrameType
-from typing import Any
 
 from boundbench.errors import InputError
-from boundbench.plugins.guesses import files_like, files_of_command, patterns_in, reads_unseen, scan
 from boundbench.plugins.imports import SOURCE_EVENT, look_for
 from boundbench.plugins.journal import Journal, spells_out
 from boundbench.plugins.load import ALL_EVENT
+from boundbench.plugins.native import TRANSPARENT, is_opaque, native_readers
 from boundbench.plugins.owners import importer, is_users, module_of
 from boundbench.plugins.uses import Use
 
-_COMMAND_START = 200  # characters, among which its programs are named
+_PROGRAMS = ("os.system", "os.exec", "os.posix_spawn", "subprocess.Popen")
 _GO_BETWEENS = ("os", "posixpath", "collections.abc")
 _SYSTEM = re.compile(r"/(proc|sys|dev(?!/shm))(/|$)")
 _BOOKKEEPING = re.compile(r"numba\.|importlib[._]metadata|linecache|boundbench\.compiled")
@@ -41,9 +42,6 @@ class Recorder:
         self._outputs = tuple(f"{form(folder)}/" for folder in outputs for form in forms)
         self._roots = tuple(f"{form(self.site.study)}/" for form in forms)
         self._stems: set[str] = set()
-        self._words: set[str] = set()  # of commands; any may be a program
-        self._guessing = False
-        self._guesses: list[tuple[str, Path]] = []
         self._environment = dict(os.environ)
         self._thread = threading.local()
         self._failure: Exception | None = None
@@ -56,10 +54,10 @@ class Recorder:
             "os.mkdir": self._change,
             "os.rmdir": self._change,
             "os.truncate": self._change,
-            "sqlite3.connect": self._hand,
-            "ctypes.dlopen": self._hand,
-            "os.system": self._command,
-            "subprocess.Popen": lambda _program, words, folder, _: self._command(words, folder),
+            **dict.fromkeys(_PROGRAMS, lambda *_: self._untracked("another program")),
+            "sqlite3.connect": lambda *_: self._untracked("sqlite3"),
+            "ctypes.dlopen": lambda *_: self._untracked("ctypes"),
+            "ctypes.dlsym": lambda *_: self._untracked("ctypes"),
             "socket.connect": self._connect,
             SOURCE_EVENT: self._source,
             ALL_EVENT: lambda: self.journal.note("plugins"),
@@ -75,6 +73,7 @@ class Recorder:
             self._wrap(os, name, self._look)
         self._wrap(os.path, "getsize", lambda path: self._note("file", path))
         self._wrap(os.path, "expanduser", self._expand)
+        self._wrap(_posixsubprocess, "fork_exec", self._spawn)
         self._wrap(type(os.environ), "__getitem__", self._variable)
 
     def finish(self, faulty: bool) -> list[Use]:
@@ -86,15 +85,14 @@ class Recorder:
                 file = getattr(module, "__dict__", {}).get("__file__")
                 if isinstance(file, str) and file.endswith(".so") and is_users(file):
                     self.journal.note("file", self.site.names(Path(file)))
+                    self.journal.note("untracked", [name])
             if faulty:  # C code that is refused memory may fail in any way
                 self.journal.note("limits")
-                for word in self._words:  # or a program may not be installed yet
-                    self.journal.note("program", [word])
             return self.journal.record()
 
     def find_spec(self, name: str, path: Sequence[str] | None, _: object = None) -> None:
         """Record each import, and leave it to the other finders."""
-        self._dispatch(self._module, name)
+        self._dispatch(self._import, name)
         if importer():
             for folder in filter(is_users, map(str, sys.path if path is None else path)):
                 look_for(name.rpartition(".")[2], folder)
@@ -181,29 +179,33 @@ class Recorder:
         if dir_fd is None:
             self._note("exists", path)
 
-    def _hand(self, path: object) -> None:
-        if isinstance(path, str):
-            path = re.sub(r"^file:(//)?([^?]*).*", r"\2", path)
-        self._note("handed", path)
+    def _untracked(self, reader: str) -> None:
+        """A transparent package may use one for itself, say to count the cores."""
+        for frame in _callers():
+            if is_users(frame.f_code.co_filename):
+                break
+            package = module_of(frame).partition(".")[0]
+            if package in TRANSPARENT and not module_of(frame).startswith(__package__):
+                return
+        self.journal.note("untracked", [reader])
+
+    def _spawn(self, *_: object) -> None:
+        """A worker of multiprocessing or joblib that is no fork has no recorder."""
+        if module_of(next(_callers())) != "subprocess" and _is_for_a_plugin(near=False):
+            self.journal.note("untracked", ["worker processes"])
 
     def _expand(self, path: str) -> None:
-        """Arrow and Polars pass each path through here on its way to C++ or Rust."""
-        if module_of(next(_callers())).startswith(("pyarrow", "polars")):
-            self._hand(path := os.path.expanduser(path))
+        """pandas hands paths to Arrow, which passes each through here on its way to C++."""
+        if module_of(next(_callers())).startswith("pyarrow"):
+            self._note("file", path := os.path.expanduser(path))
             for folder, _, files in os.walk(path):
                 self._list(folder)
                 for file in files:
-                    self._hand(os.path.join(folder, file))
-
-    def _command(self, words: Any, folder: Any = None) -> None:
-        texts = list(map(os.fsdecode, words if isinstance(words, list | tuple) else [words]))
-        self._words.update(re.findall(r"(?<!\S)\w[\w.+-]*", " ".join(texts)[:_COMMAND_START]))
-        for path in files_of_command(texts, Path(os.fsdecode(folder or "."))):
-            self._hand(path)
+                    self._note("file", os.path.join(folder, file))
 
     def _connect(self, connection: socket.socket, _address: object) -> None:
         if connection.family != socket.AF_UNIX and _is_for_a_plugin(near=True):
-            self.journal.note("network")
+            self.journal.note("untracked", ["a server"])
 
     def _variable(self, environment: object, key: str) -> None:
         asker = next(f for f in _callers() if module_of(f) not in _GO_BETWEENS)
@@ -214,9 +216,13 @@ class Recorder:
                 self._setting(value or "")
 
     def _setting(self, text: str) -> None:
-        self._guess(patterns_in(text), self.site.study)
         if spells_out(self.site, f"{text}/"):
             self.journal.note("location")
+
+    def _import(self, name: str) -> None:
+        self._module(name)
+        if is_opaque(top := name.partition(".")[0]):
+            self._untracked(top)
 
     def _module(self, name: str) -> None:
         top = name.partition(".")[0]
@@ -226,25 +232,8 @@ class Recorder:
     def _source(self, file: str, source: bytes) -> None:
         self._note("file", file, wanted=True)
         self._stems.add(Path(file).stem)
-        imported, patterns = scan(source)
-        if not self._guessing and reads_unseen(source, imported):
-            self._guessing = True
-            self._wrap(PurePath, "__str__", lambda path: self._built(str(path)))
-            self._wrap(os.path, "join", lambda *parts: self._built(os.path.join(*parts)))
-            self._wrap(os, "fsencode", self._built)
-        self._guess(patterns, Path(file).parent)
-
-    def _guess(self, patterns: Iterable[str], folder: Path) -> None:
-        """What C code opens cannot be seen, so every file that the plugin names stands in."""
-        self._guesses += [(pattern, folder) for pattern in patterns]
-        while self._guessing and self._guesses:
-            for path in files_like(*self._guesses.pop()):
-                if not path.endswith(".py"):
-                    self._note("named", path, wanted=True)
-
-    def _built(self, path: str) -> None:
-        if os.path.isfile(path) and not os.fsdecode(path).endswith(".py"):
-            self._note("named", path)
+        for reader in native_readers(source):
+            self.journal.note("untracked", [reader])
 
 
 def _callers() -> Iterator[FrameType]:

@@ -1,8 +1,8 @@
 """What a plugin can use, each thing under a name that survives a move of the study's folder."""
 
 import os
+import re
 import resource
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,22 +18,20 @@ from boundbench.plugins.owners import is_users
 
 Kind = Literal[
     "file",  # its content
-    "named",  # the content of a file that it names, and so may have read unseen
-    "output",  # a file that it wrote, which is not compared
     "rewritten",  # the content in which the job left a file that it had read
     "exists",
     "listing",
     "module",  # where a top-level import leads; for an installed package, to which version
-    "program",  # where the PATH leads
     "variable",  # of the environment
     "plugins",  # the study's list of them
     "limits",  # those of `ulimit`
     "location",  # of the study
-    "network",  # whose answers cannot be compared without running the job
+    "untracked",  # a server, program or compiled library: what it reads cannot be compared
 ]
 ABSENT = "absent"
 STUDY, RUN = "study/", "run/"  # a path's name starts at the study's folder, or the run's, or /
 _OUTPUTS = {"results", "reports", ".snakemake", "__pycache__"}
+_COMPILED = re.compile(r"\.(so[.\d]*|dylib),")  # a line in a package's list of files
 _LIMITS = ("AS", "DATA", "STACK", "NOFILE", "NPROC", "FSIZE")
 # As Python set it up, before any plugin, and without the folder of the script that it started.
 _SEARCH_PATH = sys.path[0 if sys.flags.safe_path else 1 :]
@@ -83,14 +81,12 @@ class Site:
                 return self._module(names[0])
             case "variable":
                 return [digest(names[0], os.environ.get(names[0]))]
-            case "program":
-                return [digest(shutil.which(names[0]))]
             case "plugins":
                 return [digest(self.plugins)]
             case "limits":
                 limits = (getattr(resource, f"RLIMIT_{name}") for name in _LIMITS)
                 return [digest(list(map(resource.getrlimit, limits)))]
-            case "network" | "output":
+            case "untracked":
                 return []
             case "location":
                 return [digest(str(self.study.resolve()))]
@@ -129,6 +125,12 @@ def _state(kind: Kind, path: Path) -> str:
 def installed(module: str) -> list[tuple[str, str, str]]:
     """Each package that provides it: name, version, and a hash that tells two builds apart."""
     return sorted(_identity(at) for at, (_, files) in enumerate(_packages()) if module in files)
+
+
+def is_compiled(module: str) -> bool:
+    """Whether an installed package provides it, and not in Python alone."""
+    lines = (line for _, files in _packages() for line in files.get(module, ()))
+    return any(map(_COMPILED.search, lines))
 
 
 @cache
