@@ -101,6 +101,15 @@ def test_a_row_of_weight_zero_does_not_count():
         assert runs[0].value == pytest.approx(runs[1].value, abs=0.01)
 
 
+def test_a_change_beside_far_larger_numbers_is_noticed():
+    rows = np.random.default_rng(0).normal(size=(len(Y), 9))
+    rows[:, 0] = 1.7e18  # nanoseconds
+    problem = bb.Problem(rows, Y, **SVM)
+    rows[:, 8] *= 3
+    with pytest.raises(bb.InputError, match="X has changed"):
+        bb.certify(problem)
+
+
 def test_labels_are_copied():
     y = Y.copy()
     problem = bb.Problem(X, y, loss="squared", radius=1)

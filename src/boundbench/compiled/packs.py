@@ -44,6 +44,11 @@ def pack_sum(pack: Any) -> float:
     return pack.sum()
 
 
+def add_bits(one: Any, other: Any) -> Any:
+    """Add the packs as if they held integers. That loses no bit, however unequal they are."""
+    return (one.view(np.uint64) + other.view(np.uint64)).view(np.float64)
+
+
 class _Pack(types.Type):
     pass
 
@@ -138,6 +143,12 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _pack_sum(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     zero, name = ir.DoubleType()(-0.0), "llvm.vector.reduce.fadd.v8f64"
     return _call(builder, name, zero.type, zero, args[0], fastmath=["reassoc"])
+
+
+@_compiles(add_bits, _PACK, _Pack, _Pack)
+def _add_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    integers = (builder.bitcast(pack, ir.VectorType(_LONG, _SIZE)) for pack in args)
+    return builder.bitcast(builder.add(*integers), _VECTOR)
 
 
 @_compiles(operator.add, _PACK, _Pack, _Pack)

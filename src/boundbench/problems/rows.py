@@ -10,7 +10,7 @@ from numpy import uint64
 
 from boundbench.compiled.hints import opaque, prefetch
 from boundbench.compiled.jit import expose, inline, kernel
-from boundbench.compiled.packs import PACK, broadcast, gather, load, pack_sum, store
+from boundbench.compiled.packs import PACK, add_bits, broadcast, gather, load, pack_sum, store
 from boundbench.problems.inputs import Matrix, Vector, is_sparse
 
 _ZERO, _ONE, _TWO, _THREE, _FOUR = map(uint64, range(5))
@@ -170,7 +170,7 @@ def norms_and_checksums(rows: Any, count: int) -> tuple[Vector, Vector]:
     """The norms of the first `count` rows, and in the same pass a pack for each block of them."""
     norms, checksums = np.empty(count), np.empty(-(-count // CHECKED_ROWS) * int(PACK))
     for first in range(0, count, CHECKED_ROWS):
-        checksum = broadcast(0.0)
+        checksum = bits = broadcast(0.0)  # one sees a move, the other the least change
         for row in range(first, min(first + CHECKED_ROWS, count)):
             fetch(rows, min(row + 12, count - 1))
             start, length = rows.span(row)
@@ -178,9 +178,9 @@ def norms_and_checksums(rows: Any, count: int) -> tuple[Vector, Vector]:
             while j < length:
                 x = load(rows.values, start + j, length - j)
                 squares, checksum = squares + x * x, checksum * broadcast(_DECAY) + x
-                j = opaque(j + PACK)
+                bits, j = add_bits(bits, x), opaque(j + PACK)
             norms[uint64(row)] = pack_sum(squares)
-        store(checksums, uint64(first // CHECKED_ROWS) * PACK, PACK, checksum)
+        store(checksums, uint64(first // CHECKED_ROWS) * PACK, PACK, add_bits(checksum, bits))
     for row in range(count):
         norms[row] = np.sqrt(norms[row])
     return norms, checksums
