@@ -87,6 +87,25 @@ def test_a_slope_above_g_outside_the_domain_counts_only_against_a_bound_without_
         run(100, root)
 
 
+def peeking(problem, steps, rng):
+    problem.gradient(problem.start + 50)
+    return problem.start
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_same_holds_on_a_users_own_problem(compiled):
+    def verdict(loss, bound):
+        problem = bb.Problem([[1.0]], [1.0], loss=loss, radius=2)
+        run = bb.solve(problem, solver(peeking, bound=bound, compile=compiled), 1)
+        return bb.judge(run, bb.certify(problem)).verdict
+
+    assert verdict("squared", lambda c, T: c.G / 100) == "premise_failed"
+    assert verdict("squared", lambda c, T: c.D / 100) == "refuted"
+    assert verdict("squared", lambda c, T: c.D * c.G) == "holds"
+    if not compiled:
+        assert verdict("absolute", lambda c, T: c.G / 100) == "refuted"
+
+
 def test_nan_on_one_stream_does_not_spare_the_claim():
     def fragile(problem, steps, rng):
         c, w = problem.constants, problem.start

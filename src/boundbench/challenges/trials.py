@@ -131,12 +131,6 @@ class Bench:
             raise OutsideError(run.fault, vars(run.oracle)["projected"])
         if run.fault:
             raise FaultError(run.fault)
-        if vars(run.oracle)["steep"] and self._needs_slopes(run):
+        if vars(run.oracle)["steep"] and run.needs_slopes:
             raise FaultError(_STEEP)
         return run
-
-    def _needs_slopes(self, run: Run) -> bool:
-        """Whether its bound reads G or sigma, which are proved only on the domain."""
-        c = run.constants
-        steeper = c._replace(G=2 * c.G, sigma=2 * c.sigma)
-        return self.solver.guarantee.bound(steeper, run.steps, **self.params) != run.bound

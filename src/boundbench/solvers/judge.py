@@ -31,7 +31,7 @@ class Measured(NamedTuple):
 
 
 def measured(run: Run, reference: Reference, start_value: float) -> Measured:
-    known = run.steps, start_value, reference.lower, reference.upper, run.fault, run.oracle.strayed
+    known = run.steps, start_value, reference.lower, reference.upper, run.fault, run.strayed
     if run.fault:
         return Measured(*known)
     guarantee, problem = run.method.guarantee, run.problem

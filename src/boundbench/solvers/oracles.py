@@ -51,6 +51,9 @@ class Oracle:
         self.holds_everywhere = problem.objective.holds_everywhere
         self.calls = self.value_calls = self.rows_read = 0
         self.strayed = False  # whether it was asked about a point for which nothing is promised
+        self.steepest = (
+            0.0  # the largest squared norm of a gradient that it gave
+        )
         self._problem, self._steps = problem, steps
         self._shape, self._size = (problem.dimension,), problem.objective.size
         # Gradients include the first, and the prox applies the second.
@@ -131,6 +134,11 @@ class Oracle:
 class Offline(Oracle):
     """The whole objective is known in advance, so its value can be asked for."""
 
+    def _noted(self, gradient: Vector) -> Vector:
+        if (squared_norm := gradient.dot(gradient)) > self.steepest:
+            self.steepest = squared_norm
+        return gradient
+
     def value(self, w: ArrayLike) -> float:
         self.value_calls += 1
         self.rows_read += self._size
@@ -146,7 +154,7 @@ class Full(Offline):
     def gradient(self, w: ArrayLike) -> Vector:
         point = self._query(w)
         self.count(1, self._size)
-        return self._problem.objective.gradient(point) + self._penalty.gradient(point)
+        return self._noted(self._problem.objective.gradient(point) + self._penalty.gradient(point))
 
 
 class Sample(Offline):
@@ -162,8 +170,10 @@ class Sample(Offline):
         if kernels := self._kernels:
             gradient = np.zeros(self._shape)
             kernels.sample(point, rng.random(), gradient)
-            return gradient
-        return self._problem.objective.sample_gradient(point, rng) + self._penalty.gradient(point)
+        else:
+            gradient = self._problem.objective.sample_gradient(point, rng)
+            gradient = gradient + self._penalty.gradient(point)
+        return self._noted(gradient)
 
 
 class Rows(Full):
@@ -187,7 +197,7 @@ class Rows(Full):
         point = self._query(w)
         if isinstance(index, int | np.integer):
             self.count(1)
-            return self._row(point, self._index(index))[1]
+            return self._noted(self._row(point, self._index(index))[1])
         indices = np.array(index)
         if indices.dtype.kind not in "iu" or indices.ndim != 1 or not indices.size:
             raise InputError("row_gradient takes a row's index, or a list of at least one")
@@ -196,8 +206,9 @@ class Rows(Full):
         if kernels := self._kernels:
             gradient = np.zeros(self._shape)
             kernels.batch(point, indices.astype(np.int64, copy=False), gradient)
-            return gradient
-        return np.mean([self._row(point, row)[1] for row in indices.tolist()], axis=0)
+        else:
+            gradient = np.mean([self._row(point, row)[1] for row in indices.tolist()], axis=0)
+        return self._noted(gradient)
 
     def _row_slope(self, w: ArrayLike, index: int) -> float:
         """The gradient of the row's loss is this times the row. It leaves out the penalty."""

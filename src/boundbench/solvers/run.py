@@ -107,6 +107,19 @@ class Run(Displayed):
         return self.method.guarantee.bound(self.constants, self.steps, **params)
 
     @property
+    def strayed(self) -> bool:
+        """Whether it read the function outside the domain, where a premise of its bound fails."""
+        steep = exceeds(math.sqrt(self.oracle.steepest), self.G) and self.problem.domain.bounded
+        return self.oracle.strayed or (steep and not self.fault and self.needs_slopes)
+
+    @property
+    def needs_slopes(self) -> bool:
+        """Whether its bound reads G or sigma, which are proved only on the domain."""
+        c = self.constants
+        steeper = c._replace(G=2 * c.G, sigma=2 * c.sigma)
+        return self.method.guarantee.bound(steeper, self.steps, **self.params) != self.bound
+
+    @property
     def linearised_regret(self) -> float | None:
         return self.ledger.linearised_regret(self.problem.domain) if self.ledger else None
 

@@ -55,6 +55,7 @@ def run_compiled(
 
     def read_tallies() -> None:
         oracle.calls, oracle.value_calls, oracle.rows_read = map(int, tallies[: view.PAID])
+        oracle.steepest = float(tallies[view.STEEPEST])
         if isinstance(oracle, Stream):
             oracle.paid, oracle._total[:] = float(tallies[view.PAID]), total
 

@@ -15,7 +15,8 @@ from boundbench.problems.rows import add_row as add_one_row
 from boundbench.solvers.jit import rows
 
 # Places in `tallies`, which Python reads while the method runs and afterwards.
-CALLS, VALUE_CALLS, ROWS_READ, PAID, YIELDS, DUE, BUDGET, LAST, POLLED, LATEST, TALLIES = range(11)
+CALLS, VALUE_CALLS, ROWS_READ, PAID, YIELDS, DUE, BUDGET, LAST, POLLED, LATEST = range(10)
+STEEPEST, TALLIES = 10, 11
 _POLL = 1 << 22  # numbers touched between two looks for Ctrl-C
 _FIELDS = ("first", "constants", "rows", "optimum", "model", "rough", "domain", "rounds")
 _BUFFERS = ("dimension", "tallies", "output", "total", "report")
@@ -74,6 +75,14 @@ def _count(tallies: Any, tally: int, read: int, dimension: int) -> None:
         tallies[POLLED] = tallies[ROWS_READ] + _POLL / (20 + dimension)
         if check_signals():
             raise SignalError
+
+
+@inline
+def _note(tallies: Any, gradient: Any) -> None:
+    squared_norm = 0.0
+    for j in range(gradient.size):
+        squared_norm += gradient[j] ** 2
+    tallies[STEEPEST] = max(tallies[STEEPEST], squared_norm)
 
 
 @inline
@@ -146,6 +155,7 @@ def gradient(self: Any, w: Any) -> Any:
     if not self.rounds:
         _count(self.tallies, CALLS, self.rows, self.dimension)
         rows.batch_gradient(self.model, point, range(self.rows), out)
+        _note(tallies, out)
         return out
     nearest, moved = self.project(point), 0.0
     for j in range(point.size):
@@ -169,6 +179,7 @@ def sample_gradient(self: Any, w: Any, rng: Any) -> Any:
     point, out = np.ascontiguousarray(w), np.zeros(w.size)
     _count(self.tallies, CALLS, 1, self.dimension)
     rows.sample_gradient(self.model, point, rng.random(), out)
+    _note(self.tallies, out)
     return out
 
 
@@ -183,6 +194,7 @@ def row_gradient(self: Any, w: Any, index: Any) -> Any:
         _row(index.min(), self.rows), _row(index.max(), self.rows)
         _count(self.tallies, CALLS, index.size, self.dimension)
         rows.batch_gradient(self.model, point, index, out)
+    _note(self.tallies, out)
     return out
 
 
