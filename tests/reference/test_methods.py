@@ -15,8 +15,10 @@ import boundbench as bb
 from boundbench.problems.domains import BOUNDED
 from boundbench.problems.losses import LOSSES
 from boundbench.problems.penalties import PENALTIES
+from boundbench.reference import working_columns
 from boundbench.reference.certificates import recheck
 from boundbench.reference.newton import QuadraticModel
+from boundbench.reference.search import search
 
 
 def make(rows, columns, loss, penalty="none", density=None, **settings):
@@ -255,3 +257,15 @@ for loss in ("hinge", "logistic", "squared"):
 sys.exit("cvxpy" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("loss", ["squared", "logistic"])
+def test_descent_on_a_few_columns_that_are_transposed_as_they_are_needed(loss, monkeypatch):
+    problem = make(400, 900, loss, "l1", density=0.1)
+    whole = search(problem)
+    monkeypatch.setattr(working_columns, "_CACHED_NUMBERS", 0)
+    monkeypatch.setattr(working_columns, "_SPARE", 2)
+    monkeypatch.setattr(working_columns.DescentSet, "least", 5)
+    sliced = search(problem)
+    assert sliced.method == "coordinate descent"
+    assert sliced.lower == pytest.approx(whole.upper, rel=1e-8)

@@ -14,6 +14,8 @@ from boundbench.reference.lasso import best_coordinate
 _NEAR = 0.93  # of l1: a gradient this large may pass it once the other weights have moved
 _MEMORY = 6  # sweeps that one extrapolation combines
 _MOST_SWEEPS = 300  # in one step
+_SPARE = 8  # this many times the working set is transposed, so that it seldom needs doing again
+_CACHED_NUMBERS = 10**6  # a smaller matrix is transposed faster than it is sliced
 
 
 class WorkingSet(Hessian):
@@ -31,11 +33,15 @@ class WorkingSet(Hessian):
             if self.columns.size > room:
                 steepest = np.argpartition(-scores[self.columns], room)[:room]
                 self.columns = np.sort(self.columns[steepest])
+            self._prepare(scores)
         step, chosen = np.zeros_like(w), w[self.columns]
         step[self.columns] = moves = self._step(chosen, gradient[self.columns], l1, t, tolerance)
         same_signs = np.array_equal(np.sign(chosen), np.sign(chosen + moves))
         self.complete = chosen.size == w.size or (wanted <= room and same_signs)
         return step
+
+    def _prepare(self, scores: Vector) -> None:
+        """After `columns` have changed."""
 
     @abstractmethod
     def _step(self, w: Vector, gradient: Vector, l1: float, t: float, tolerance: float) -> Vector:
@@ -67,7 +73,18 @@ class DescentSet(WorkingSet):
 
     def __init__(self, X: Matrix, centred: bool) -> None:
         super().__init__(X, centred)
-        self.features = as_rows(X.T.tocsr() if is_sparse(X) else np.ascontiguousarray(X.T))
+        self.stored: Indices = np.arange(0)  # the columns that are rows of `features`
+
+    def _prepare(self, scores: Vector) -> None:
+        """Transposing a large matrix outlasts the descent, so only its steepest columns are."""
+        if not np.isin(self.columns, self.stored).all():
+            X, count = self.X, _SPARE * self.columns.size
+            self.stored = np.arange(scores.size)
+            if X.size > _CACHED_NUMBERS and 0 < 4 * count < scores.size:
+                self.stored = np.union1d(self.columns, np.argpartition(-scores, count)[:count])
+                X = X[:, self.stored]
+            self.features = as_rows(X.T.tocsr() if is_sparse(X) else np.ascontiguousarray(X.T))
+        self.places = np.searchsorted(self.stored, self.columns)
 
     def reweigh(self, weights: Vector) -> None:
         self.weights, self.total = weights, weights.sum()
@@ -76,7 +93,7 @@ class DescentSet(WorkingSet):
         return self.z
 
     def _step(self, w: Vector, gradient: Vector, l1: float, t: float, tolerance: float) -> Vector:
-        features, columns, weights, total = self.features, self.columns, self.weights, self.total
+        features, columns, weights, total = self.features, self.places, self.weights, self.total
         sums, squares = _moments(features, columns, weights)
         means = sums / total * self.centred
         diagonal = np.maximum(squares - total * means**2, 1e-12 * squares.max()) + t

@@ -51,9 +51,7 @@ class Oracle:
         self.holds_everywhere = problem.objective.holds_everywhere
         self.calls = self.value_calls = self.rows_read = 0
         self.strayed = False  # whether it was asked about a point for which nothing is promised
-        self.steepest = (
-            0.0  # the largest squared norm of a gradient that it gave
-        )
+        self.steepest = 0.0  # the largest squared norm of a gradient that it gave
         self._problem, self._steps = problem, steps
         self._shape, self._size = (problem.dimension,), problem.objective.size
         # Gradients include the first, and the prox applies the second.
