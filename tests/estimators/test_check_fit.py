@@ -100,9 +100,13 @@ def test_a_stopped_fit_has_the_gap_that_cvxpy_finds(model):
     ],
 )
 def test_sgd_leaves_its_intercept_free(model):
-    """At a kink SGD ends only a step's length from the optimum."""
-    kinked = model.loss in ("hinge", "epsilon_insensitive")
-    assert checked(model, X, WEIGHTS).relative_gap < (1e-4 if kinked else 1e-6)
+    """At a kink SGD ends a step's length from the optimum, so it goes on with ever shorter ones."""
+    y = LABELS if is_classifier(model) else TARGETS
+    for rows, weights in ((X, WEIGHTS), (csr_array(X), None)):
+        fit = clone(model).set_params(warm_start=True, learning_rate="constant", max_iter=8000)
+        for step in np.geomspace(0.1, 1e-8, 15):
+            fit.set_params(eta0=step).fit(rows, y, sample_weight=weights)
+        assert bb.check_fit(fit, rows, y, weights).relative_gap < 1e-6
 
 
 def test_the_gap_is_in_the_lassos_own_objective():
