@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from boundbench.claims.formula import spelled
 from boundbench.claims.measures import GAP, Measure
 from boundbench.claims.premises import Premise
 from boundbench.claims.search import least_size
@@ -70,6 +71,12 @@ class Guarantee:
         if lacking and not math.isnan(self._with_finite(constants, steps, params)):
             return math.inf
         return bound
+
+    def as_text(self, method: Callable[..., object]) -> str:
+        """The bound, if it is one formula. The method's own parameters stay as names."""
+        params = list(inspect.signature(method).parameters)[3:]
+        params += ["delta"] if self.claim == "probability" else []
+        return spelled(self.formula, params) if self.formula else ""
 
     def _with_finite(self, c: Constants, steps: float, params: dict[str, object]) -> float:
         finite = Constants(*(1.0 if constant == math.inf else constant for constant in c))
