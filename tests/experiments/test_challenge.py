@@ -166,7 +166,10 @@ def test_a_study_refutes_stores_and_verifies(project):
     assert {row["evidence"] for row in rows if row["problem"]} == {"instance"}
     alarms = {row["solver"]: row["verdict"] for row in rows if row["experiment"] == "challenge"}
     assert alarms == {"boasts": "refuted", "crashes": "premise_failed"}
-    assert "The counterexample for" in (project.reports / "report.html").read_text(encoding="utf-8")
+    page = (project.reports / "report.html").read_text(encoding="utf-8")
+    first = page.split('class="summary"')[1].split("<section")[0]
+    assert "The counterexample for" in page and "<code>L * R**2 / (8 * T)</code>" in first
+    assert "so the claim is false" in first and "from the start to an optimum" in first
     (file,) = project.results.glob("jobs/challenge/boasts.*/hardest.npz")
     assert bb.load_problem(file).dimension == 1
 

@@ -1,5 +1,7 @@
 """What `bb.plot` draws, against plain NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -37,6 +39,12 @@ def test_the_path_of_gd_is_that_of_its_definition(svm, scale):
 def test_the_path_of_a_random_run_is_its_own(svm):
     run = bb.solve(svm, "sgd", 150, seed=7)
     assert lines(bb.plot(run, show="path"))["iterates"].mean(axis=0) == pytest.approx(run.point)
+
+
+def test_the_outline_of_a_box_is_closed(data):
+    box = bb.Problem(data.X, data.y, loss="hinge", domain="box", radius=0.5)
+    wall = lines(bb.plot(bb.solve(box, "gd", 2), show="path"))["wall 0"]
+    assert np.linalg.norm(np.diff(wall, axis=0), axis=1).sum() == pytest.approx(4)
 
 
 def test_a_function_is_drawn_only_on_its_domain():
@@ -80,6 +88,13 @@ def test_a_boosted_model(data):
     assert margins["measured"][15] == pytest.approx([0.3, np.mean(scores <= 0.3)])
 
 
+def test_a_bound_that_was_not_promised_says_so(data):
+    model = bb.boost(data.X, data.y, gamma=0.45, rounds=5)
+    assert all("had the edge held" in bb.plot(model, show=v).svg() for v in ("errors", "margins"))
+    once = bb.plot(bb.boost(data.X, data.y, "adaboost", rounds=1))
+    assert "had the edge" not in once.svg() and list(once.axes[0].get_xticks()) == [1]
+
+
 def test_counterexamples_to_convexity():
     found = bb.check_convexity(lambda w: np.sin(3 * w[0]), dimension=1)
     drawn = lines(bb.plot(found))
@@ -97,7 +112,13 @@ def test_counterexamples_to_convexity():
 def test_what_cannot_be_drawn_is_refused(svm):
     run = bb.solve(svm, "gd", 3)
     wide = bb.solve(bb.Problem(objective=bb.Norm([1, 0, 0], 2), radius=1), "gd", 3)
+    elsewhere = bb.solve(svm.replace(start=np.zeros(2)), "gd", 3)
+    with pytest.raises(bb.InputError, match='show="path"'):
+        bb.plot(run, "path")
     for given, show, message in [
+        ([run, elsewhere], None, "differ in their start"),
+        (replace(run, point=np.full(2, np.nan)), "path", "NaN or infinity"),
+        (run, ["path"], "choose from"),
         (run, "trace", "trace=True"),
         (run, "margins", "choose from gap, trace, path"),
         ([run, run], "path", "one run"),
@@ -139,6 +160,7 @@ def test_a_users_text_stays_text(monkeypatch):
     monkeypatch.setitem(SOLVERS, "hostile", None)
     del SOLVERS["hostile"]
     solver = bb.solver(bound=lambda c, steps: 1)(hostile)
+    assert "<code>1</code>" in solver._repr_html_()
     for shown in solver, bb.Verdict(text, text, 2e-9, 1e-9, "refuted", note=text):
         assert "<script" not in (html := shown._repr_html_())
         assert "&lt;script&gt;alert(1)&lt;/script&gt; $ #panic() $" in html

@@ -78,7 +78,12 @@ def test_search_matches_words_from_their_start(visit, lecture):
 
     assert {subject.split(" / ")[1] for _, subject in found("gd svm")} == {"gd"}
     assert {verdict for verdict, _ in found("premise_failed")} == {"premise failed"}
-    assert {subject for _, subject in found("boosting holds")} == {"adversary", "lecture"}
+    assert {subject for _, subject in found("boosting holds")} == {
+        "adaboost",
+        "adversary",
+        "lecture",
+    }
+    assert found("not tested") == found("premise_failed")  # as page one calls them
     assert found("1,024") == found("T=1024") != set()
     assert found("no such thing") == set()
 
@@ -99,6 +104,25 @@ def test_back_and_reload_return_to_the_row_under_the_same_filter(page):
         assert link.bounding_box()["y"] == pytest.approx(place, abs=2)
         assert cells(page, 2) == subjects
         assert page.get_by_role("searchbox").input_value() == "boastful"
+
+
+def test_search_finds_each_part_of_a_dotted_name(page):
+    for words in "sorted", "free.sorted":
+        page.get_by_role("searchbox").fill(words)
+        assert {subject.split(" / ")[0] for subject in cells(page, 2)} == {"free.sorted"}
+
+
+def test_open_folds_move_no_row_after_back_or_reload(page):
+    link = page.locator('#verdicts a[href*="-s"]').first
+    for fold in page.locator("section > details > summary").all()[-6:-3]:
+        fold.click()
+    link.scroll_into_view_if_needed()
+    place = link.bounding_box()["y"]
+    link.click()
+    for move in page.go_back, page.reload:
+        move()
+        page.wait_for_timeout(300)
+        assert link.bounding_box()["y"] == pytest.approx(place, abs=2)
 
 
 TARGETS = """links => links.map(link => {
@@ -177,6 +201,16 @@ def test_the_keyboard_reads_marks_and_hides_curves(page):
     assert curve.evaluate(opacity) == "0"
     switch.click()
     assert switch.is_checked() and curve.evaluate(opacity) == "1"
+
+
+def test_a_figure_leaves_the_browser_its_keys(page):
+    plot = figure(page, "gap-svm")
+    plot.locator("svg").press("ArrowLeft")
+    assert "steps T: 256" in plot.locator("output").inner_text()
+    page.keyboard.press("Escape")
+    assert not plot.locator("output").inner_text()
+    back = "new KeyboardEvent('keydown', {key: 'ArrowLeft', altKey: true, cancelable: true})"
+    assert plot.locator("svg").evaluate(f"svg => svg.dispatchEvent({back})")
 
 
 def test_each_figure_downloads_as_its_files(page, troubled):

@@ -49,7 +49,8 @@ def test_no_label_is_clipped_or_overlaps_another(start, stretch, ys, names, log_
     texts = [*axes.get_xticklabels(), *axes.get_yticklabels(), axes.xaxis.label, axes.yaxis.label]
     boxes = [text.get_window_extent() for text in texts + figure.legends[0].findobj(Text)]
     boxes = [box.padded(-1) for box in boxes if box.width > 2]
-    assert len(axes.get_xticks()) >= 2 and len(axes.get_yticks()) >= 1 + any(ys)
+    assert len(axes.get_xticks()) >= min(2, len(set(xs)))
+    assert len(axes.get_yticks()) >= min(2, len(set(ys)))
     assert len({text.get_text() for text in axes.get_yticklabels()}) == len(axes.get_yticks())
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))

@@ -59,7 +59,8 @@ def test_page_one_says_what_failed_and_why(troubled):
     assert f"{len(refuted)} fail" in rows[0] and "faulty" in rows[1] and "ValueError" in rows[1]
     first = pdf_pages(troubled / "report" / "report.pdf")[0]
     assert f"3 of {len(rows)} claims failed" in first
-    assert f"the gap is {worst.measured:.3g} against a bound of 10−4" in first
+    assert f"the gap is {worst.measured:.3g}, where the claim allows 10−4" in first
+    assert "D * G / T" in rows[0] and "bounds the gradients" in first
     assert all(f"{word}: " in first for word in ("Refuted", "Faulty", "Holds", "Bound used"))
     assert any("fista" in row and "not tested" in row and "smooth" in row for row in rows)
 
@@ -71,6 +72,15 @@ def test_page_one_gives_the_share_of_each_bound_that_was_used(lecture):
     (row,) = (row for row in rows if "(gd)" in row)
     assert f"{share:.2g}%" in row and "1 problem, T ≤ 1,024" in row
     assert any("majority vote" in row and "4 controls caught" in row for row in rows)
+
+
+def test_page_one_explains_a_bound_that_went_unused(lecture):
+    rounds = table(lecture, "boosting").query("experiment == 'adaboost'")
+    early = rounds.query("bound < 0.5")
+    assert rounds.train_error.iloc[-1] == 0
+    (row,) = (row for row in summary(lecture / "report") if row.startswith("AdaBoost"))
+    assert "no training row wrong" in row
+    assert f"used up to {100 * (early.train_error / early.bound).max():.2g}%" in row
 
 
 def verdict(outcome, **cells):
@@ -95,6 +105,19 @@ def test_a_check_that_passes_hides_no_other(other, word):
     assert finding.verdict == word and finding.alarming == other.alarming
 
 
+def test_passing_is_not_called_a_proof():
+    lead = str(answer([verdict("holds")], [])[0].text)
+    assert "1 of 1 claim passed" in lead and "not a proof" in lead
+
+
+def test_a_failure_names_its_setting_and_tells_its_numbers_apart():
+    place = {"problem": "p", "solver": "mine", "steps": 1, "curve": "p / mine / beta=0.9"}
+    (finding,) = answer([verdict("refuted", measured=2.00004, **place)], [])[-1].findings
+    why = str(finding.why)
+    assert "beta=0.9" in why and "after 1 step'" in why
+    assert "is 2.00004, where the claim allows 2'" in why
+
+
 def test_claims_with_one_key_share_a_row_and_remarks_reach_page_one():
     rows = [verdict("holds", bounded="gap"), verdict("refuted", bounded="gap", measured=3.0)]
     chapters = [
@@ -110,7 +133,7 @@ def test_claims_with_one_key_share_a_row_and_remarks_reach_page_one():
 def test_sections_open_with_what_was_found(lecture):
     text = page_text(lecture / "report")
     assert "VC dimension In 2 dimensions the VC dimension is exactly 3 for halfspaces" in text
-    assert "The margin bound held in 2 of 2 runs. Of 4 runs with a wrong multiplier, 4 were" in text
+    assert "The margin bound held in 3 of 3 runs. Of 4 runs with a wrong multiplier, 4 were" in text
     assert "A random solver's mean is allowed a margin for chance" in text
 
 

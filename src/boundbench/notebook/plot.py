@@ -45,8 +45,12 @@ def plot(
     Returns:
         A Matplotlib figure.
     """
+    given = reference if isinstance(reference, list | tuple) and reference else [reference]
+    if reference is not None and not all(isinstance(each, Reference) for each in given):
+        raise InputError('plot takes what certify returns as its reference; a view is show="path"')
     views = _views(runs, reference)
-    chart = choose("show", show or next(iter(views)), views)()
+    default = next(iter(views))
+    chart = choose("show", str(show or default), views)()
     return draw(chart, solver_looks([chart]))
 
 
@@ -70,9 +74,10 @@ def _views(subject: object, reference: Reference | Sequence[Reference] | None) -
         case WorstCase():
             return {"path": lambda: path_chart(subject.run)}
         case Model():
+            rows, verdicts = len(subject.margins), subject.verdicts
             return {
-                "errors": lambda: errors_chart(round_rows("", subject), len(subject.margins)),
-                "margins": lambda: margins_chart(list(margin_rows("", subject))),
+                "errors": lambda: errors_chart(round_rows("", subject), rows, verdicts),
+                "margins": lambda: margins_chart(list(margin_rows("", subject)), verdicts),
             }
         case Counterexample():
             return {"segment": lambda: _segment_chart(subject)}
@@ -85,6 +90,12 @@ def _views(subject: object, reference: Reference | Sequence[Reference] | None) -
 def _run_views(runs: list[Run], reference: Reference | Sequence[Reference] | None) -> Views:
     if len({run.problem.key for run in runs}) > 1:
         raise InputError("plot shows one problem; plot each problem's runs on their own")
+    origins = {(run.solver, run.method.function, run.problem.start.tobytes()) for run in runs}
+    if len(origins) > len({run.solver for run in runs}):
+        raise InputError(
+            "the runs of one solver make one curve, but these differ in their start, or the "
+            "solver was defined again between them; plot them apart, or rename the solver"
+        )
 
     def path() -> Chart:
         if len(runs) > 1:

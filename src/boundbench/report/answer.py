@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -68,6 +68,7 @@ def _claims(verdicts: list[VerdictRow], chapters: Sequence[Chapter]) -> list[Cla
                 verdicts=[*first.verdicts, *claim.verdicts],
                 tested=[first.tested, "; " if first.tested and claim.tested else "", claim.tested],
                 note=list(filter(None, [first.note, first.note and " ", claim.note])),
+                causes={**first.causes, **claim.causes},
             )
         merged[claim.key or len(merged)] = claim
     claimed = {id(row) for claim in merged.values() for row in claim.verdicts}
@@ -87,7 +88,7 @@ def _finding(claim: Claim) -> Finding:
     deciding = sorted(deciding, key=closeness, reverse=True)
     caught = len(grouped(by_standing.get("control caught", []), "stem"))
     tested = [claim.tested or counted(len(grouped(claim.verdicts, "stem")), "case")]
-    why = [] if standing in ("holds", "holds, vacuous") else list(_why(deciding))
+    why = [] if standing in ("holds", "holds, vacuous") else list(_why(deciding, claim.causes))
     return Finding(
         claim=[claim.title, ": ", claim.formula] if claim.formula else claim.title,
         verdict=STANDINGS[standing][0],
@@ -108,24 +109,31 @@ def _used(ratios: list[float]) -> Text:
 
     if not ratios:
         return "–"
+    if max(ratios) <= 0:
+        return "0% (measured\u00a00)" if max(ratios) == 0 else "0% (measured below\u00a00)"
     most, typical = share(max(ratios)), share(median(ratios))
     told = len(ratios) > 2 and most != typical and max(ratios) < 1.01
     return [most, f" (median\u00a0{typical})" if told else ""]
 
 
-def _why(alike: Sequence[VerdictRow]) -> Iterator[Text]:
+def _why(alike: Sequence[VerdictRow], causes: Mapping[str, Text]) -> Iterator[Text]:
     worst = alike[0]
-    if worst.steps and not worst.problem:
-        yield f"On a problem built to be hard, after {counted(worst.steps, 'step')}"
-    elif worst.steps:
+    if worst.steps:
         hard = " (a problem built to be hard)" if worst.tight else ""
-        yield ["On ", Code(shortened(worst.problem, 60)), hard, f" after {worst.steps:,} steps"]
+        place = [Code(shortened(worst.problem, 60)), hard]
+        yield ["On ", place if worst.problem else "a problem built to be hard"]
+        setting = worst.stem.partition(f" / {worst.solver} / ")[2]
+        yield [", with ", Code(shortened(setting, 60))] if setting else None
+        yield f", after {counted(worst.steps, 'step')}"
     else:
         yield ["For ", Code(shortened(worst.subject, 70))]
     if worst.verdict != "premise_failed" and not math.isnan(worst.measured):
-        yield [f", the {worst.bounded or worst.claim} is ", worst.measured]
-        yield [" against a bound of ", worst.bound]
-    yield f": {shortened(worst.remark, 240).rstrip('.')}. " if worst.remark else ". "
+        # With as many digits as it takes to tell the two apart.
+        pairs = [(number(worst.measured, n), number(worst.bound, n)) for n in range(3, 13)]
+        measured, bound = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+        yield f", the {worst.bounded or worst.claim} is {measured}, where the claim allows {bound}"
+    remark = f": {shortened(worst.remark, 240).rstrip('.')}" if worst.remark else ""
+    yield [". ", causes[worst.subject], " "] if worst.subject in causes else f"{remark}. "
     if others := len({row.problem or row.stem for row in alike}) - 1:
         yield f"Likewise in {counted(others, 'other case')}. "
 
@@ -135,11 +143,10 @@ def _lead(findings: list[Finding], verdicts: list[VerdictRow]) -> Iterator[Text]
     total = counted(len(findings), "claim")
     if failed := sum(row.alarming for row in findings):
         yield Strong(f"{failed:,} of {total} failed.")
-    elif found["holds"] == len(findings):
-        yield Strong(f"All {total} hold." if len(findings) > 1 else "The claim holds.")
     else:
-        others = "".join(f"; {word}: {n:,}" for word, n in found.items() if word != "holds")
-        yield Strong(f"Nothing was refuted. Claims that hold: {found['holds']:,}{others}.")
+        others = ", ".join(f"{n:,} {word}" for word, n in found.items() if word != "holds")
+        passed = f"{found['holds']:,} of {total} passed" + (f" ({others})" if others else "")
+        yield [Strong("Nothing was refuted."), f" {passed}. A pass is evidence, not a proof."]
     yield " A claim is a theorem's promise about a method, and a check compares it with one "
     yield "measurement. "
     if controls := where(verdicts, control=True):
@@ -156,4 +163,4 @@ def _meanings(verdicts: list[VerdictRow]) -> Iterator[Text]:
         if name in present:
             yield [Strong(word.capitalize()), f": {meaning}. "]
     yield [Strong("Bound used"), ": the largest measurement as a share of its bound, vacuous "]
-    yield "checks aside; at 100% the bound is attained. "
+    yield "checks aside; at 100% the bound is attained, and beyond that broken. "

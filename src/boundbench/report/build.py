@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from boundbench.report.answer import answer
+from boundbench.report.answer import STANDINGS, answer
 from boundbench.report.document import Block, Chapter, Document, Section
 from boundbench.report.html import data_tables, render
 from boundbench.report.latex import latex
@@ -76,6 +76,7 @@ def publish(
         plates=layout.plates,
         downloads=downloads,
         verdicts=verdicts,
+        standings=STANDINGS,
         link=layout.link,
         latex=tex,
         results=results,

@@ -127,12 +127,13 @@ class Claim:
 
     title: Text  # in words
     verdicts: Sequence[VerdictRow]  # all that test it, its controls too
-    formula: Math | None = None
+    formula: Text = None
     tested: Text = None  # how hard
     note: Text = None  # why it failed or says nothing, beyond what its verdicts tell
     key: str = ""
     # The verdicts that measure a share of its bound, if not those that name what is `bounded`.
     bounds: Sequence[VerdictRow] = ()
+    causes: Mapping[str, Text] = field(default_factory=dict)  # by subject, in place of its remark
 
 
 @dataclass(frozen=True)

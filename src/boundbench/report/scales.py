@@ -37,7 +37,8 @@ def fit_scale(axis: Axis, values: Sequence[float]) -> Scale:
 def _linear(low: float, high: float, whole: bool) -> Scale:
     room = 0.05 * (max(high - low, abs(high) / 5) or 1)
     limits = (low - room, high + room)
-    locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole and high - low > 1)
+    integer = whole and (low, high) != (0, 1)  # from 0 to 1 it is a share, and otherwise a count
+    locator = MaxNLocator(6, steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1 + (high > low))
     ticks = [float(t) for t in locator.tick_values(*limits) if limits[0] <= t <= limits[1]]
     return Scale("linear", limits, ticks, [number(t, 6) for t in ticks], {})
 

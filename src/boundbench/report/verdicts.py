@@ -18,12 +18,12 @@ def failure_section(verdicts: list[VerdictRow], figures: Sequence[Figure]) -> Se
     if not (alarms := where(verdicts, alarming=True)):
         return Section("What failed", [])
     names = joined(doc.Code(shortened(stem, 60)) for stem in grouped(alarms, "stem"))
-    text = [f"The study fails because of {counted(len(alarms), 'check')}, of ", names, "."]
+    text = [f"{counted(len(alarms), 'check')} failed, for ", names, "."]
     if len(figures) > MOST_FIGURES:
         text.append(f" Of {len(figures):,} refuted curves, the first {MOST_FIGURES} are drawn.")
     blocks: list[doc.Block] = [
         Paragraph(text),
-        *doc.fold_rest("More refuted claims", figures[:MOST_FIGURES], 2),
+        *doc.fold_rest("More refuted claims", figures[:MOST_FIGURES], 4),
         doc.fold_long("Every failure", _reasons("Failures", alarms)),
     ]
     return Section("What failed", blocks)
@@ -50,7 +50,7 @@ def _reasons(title: str, verdicts: list[VerdictRow]) -> Table:
         row = max(group, key=closeness)
         numbers = len(group), row.measured, row.bound
         rows.append([row.subject, row.claim, row.standing, *numbers, shortened(row.remark, 400)])
-    columns = ["Subject", "Claim", "Verdict", "Times", "Measured", "Bound", "Why"]
+    columns = ["Subject", "Claim", "Verdict", "Checks", "Measured", "Bound", "Why"]
     caption = f"{title}. One that recurs with the number of steps is given where it is worst."
     return Table(
         caption, columns, rows, shows=[row for row in verdicts if math.isnan(row.measured)]

@@ -8,6 +8,7 @@ problems:
 convergence: {solvers: [gd, ogd, sgd], steps: [64, 1024], repeats: 2}
 boosting:
   lecture: {data: votes, rounds: 4}
+  adaboost: {data: votes, algorithm: adaboost, rounds: 12}
   adversary: {learner: adversary, gamma: 0.1, rounds: 50, controls: true}
 generalization:
   svm: {data: blobs, model: halfspace, sizes: [10, 30], repeats: 2}

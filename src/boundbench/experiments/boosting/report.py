@@ -1,8 +1,9 @@
 """Boosting: each run's error beside its bound, round by round."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from boundbench.claims.verdict import Verdict
 from boundbench.experiments.boosting.records import BoostingRun, EdgeBracket, Margin, Round
 from boundbench.learning import boosting_bounds as bounds
 from boundbench.report import document as doc
@@ -91,13 +92,15 @@ def chapter(tables: Tables) -> doc.Chapter:
     return doc.Chapter(
         [doc.Section("Boosting", blocks, verdicts)],
         {"learning experiment": len(runs)},
-        list(_claims(tables[BoostingRun], verdicts)),
+        list(_claims(tables, verdicts)),
         terms=TERMS,
         classified={run.data for run in runs},
     )
 
 
-def _claims(runs: list[BoostingRun], verdicts: list[VerdictRow]) -> Iterator[doc.Claim]:
+def _claims(tables: Tables, verdicts: list[VerdictRow]) -> Iterator[doc.Claim]:
+    runs = tables[BoostingRun]
+
     def tested(own: list[BoostingRun]) -> str:
         own = where(own, control=False)
         hard = ", one against an adversary" if len(where(own, learner="adversary")) == 1 else ""
@@ -108,12 +111,25 @@ def _claims(runs: list[BoostingRun], verdicts: list[VerdictRow]) -> Iterator[doc
         found = [row for row in verdicts if row.subject in names and row.claim != MARGINS]
         formula = doc.Math(f'"training error" <= {ERRORS[algorithm]}')
         title = "Boosting by majority vote" if algorithm == "majority" else NAMES[algorithm]
-        yield doc.Claim(title, found, formula, tested(own))
+        yield doc.Claim(title, found, formula, tested(own), _unused(found, tables[Round]))
     share = doc.prose(
         "Boosting: the share of rows with a margin up to $theta$ is at most "
         "$product_t sqrt((1 - 2 gamma_t)^(1 - theta) (1 + 2 gamma_t)^(1 + theta))$"
     )
     yield doc.Claim(share, where(verdicts, claim=MARGINS), tested=tested(runs))
+
+
+def _unused(verdicts: list[VerdictRow], rounds: list[Round]) -> str | None:
+    """A verdict quotes the last round, by which most runs get no row wrong."""
+    ends = where(verdicts, claim=bounds.MISTAKES, standing="holds")
+    if not ends or any(row.measured for row in ends):
+        return None
+    names = {row.subject for row in ends}
+    telling = (row for row in rounds if row.experiment in names and 0 < row.bound < 0.5)
+    most = max((row.train_error / row.bound for row in telling), default=0)
+    earlier = f"; earlier rounds used up to {percent(most, 2)}" if most else ""
+    runs = counted(len(ends), "run")
+    return f"The share is 0% since {runs} ended with no training row wrong{earlier}."
 
 
 def _found(verdicts: list[VerdictRow]) -> Iterator[doc.Text]:
@@ -181,12 +197,19 @@ def _story(run: BoostingRun, rounds: list[Round], edges: list[EdgeBracket]) -> I
             yield f"Here {remark}, so no γ is guaranteed."
 
 
-def errors_chart(rounds: list[Round], rows: int) -> Chart:
+def _bound_legend(verdicts: Sequence[Verdict | VerdictRow]) -> str | None:
+    """A curve above a bound that was never promised must not look like a refutation."""
+    outcomes = {row.verdict for row in verdicts if row.claim in (bounds.MISTAKES, MARGINS)}
+    return "bound, had the edge held" if "premise_failed" in outcomes else None
+
+
+def errors_chart(rounds: list[Round], rows: int, verdicts: Sequence[Verdict | VerdictRow]) -> Chart:
+    legend = _bound_legend(verdicts)
     x, floor = [row.round for row in rounds], 0.5 / rows
     series = [
         Series("weighted error", x, [row.weighted_error for row in rounds], "line", None),
         Series("training error", x, [row.train_error for row in rounds]),
-        Series("training bound", x, [row.bound for row in rounds], "bound"),
+        Series("training bound", x, [row.bound for row in rounds], "bound", legend=legend),
     ]
     if not math.isnan(rounds[-1].test_error):
         series.append(Series("test error", x, [row.test_error for row in rounds], "line", 1))
@@ -195,14 +218,14 @@ def errors_chart(rounds: list[Round], rows: int) -> Chart:
 
 def _errors(key: str, run: BoostingRun, rounds: list[Round], shows: list[VerdictRow]) -> doc.Figure:
     caption = ["The training error of ", doc.Code(run.experiment), " and its bound, in each round."]
-    return doc.Figure(key, errors_chart(rounds, run.rows), caption, shows)
+    return doc.Figure(key, errors_chart(rounds, run.rows, shows), caption, shows)
 
 
-def margins_chart(rows: list[Margin]) -> Chart:
+def margins_chart(rows: list[Margin], verdicts: Sequence[Verdict | VerdictRow]) -> Chart:
     x = [row.theta for row in rows]
     series = [
         Series("measured", x, [row.share for row in rows]),
-        Series("bound", x, [row.bound for row in rows], "bound"),
+        Series("bound", x, [row.bound for row in rows], "bound", legend=_bound_legend(verdicts)),
     ]
     return Chart(Axis("margin θ"), Axis("share of rows with margin ≤ θ"), series)
 
@@ -210,7 +233,7 @@ def margins_chart(rows: list[Margin]) -> Chart:
 def _margins(key: str, run: BoostingRun, rows: list[Margin], shows: list[VerdictRow]) -> doc.Figure:
     caption = ["The margins of the final vote of ", doc.Code(run.experiment), ", and their bound: "]
     caption.append(f"{listed(row.standing for row in shows)}.")
-    return doc.Figure(f"{key}.margins", margins_chart(rows), caption, shows)
+    return doc.Figure(f"{key}.margins", margins_chart(rows, shows), caption, shows)
 
 
 def _controls(

@@ -1,5 +1,7 @@
 """The charts of a challenge and of a run's path, for `bb.plot`."""
 
+import numpy as np
+
 from boundbench.challenges.result import Challenge
 from boundbench.errors import InputError
 from boundbench.experiments.challenge.charts import highest, ratio_chart, sketch_chart
@@ -27,5 +29,7 @@ def path_chart(run: Run) -> Chart:
         raise InputError(
             f"this problem has {run.problem.dimension} dimensions; a path is drawn in one or two"
         )
+    if not np.isfinite(run.point).all():
+        raise InputError(f"{run.solver} has no path to plot: it reached NaN or infinity")
     parts = sketch(run, certify(run.problem, run.rounds).point)
     return sketch_chart({name: points.tolist() for name, points in parts.items()})

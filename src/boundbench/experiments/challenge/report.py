@@ -1,5 +1,6 @@
 """How hard each claim was tested, how near it came to failing, and what broke it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from boundbench.experiments.challenge.judge import EXPERIMENT
 from boundbench.experiments.challenge.records import (
     CHALLENGE,
     ChallengeRow,
+    ChallengeRun,
     HardestRow,
     SketchPoint,
     WorstCaseRow,
@@ -39,6 +41,7 @@ class _Story:
 
     row: ChallengeRow
     verdicts: list[VerdictRow]  # on the hardest problem, and then those that were proved
+    runs: list[ChallengeRun]
     hardest: list[HardestRow]
     exact: list[WorstCaseRow]
     sketch: list[SketchPoint]
@@ -83,6 +86,7 @@ def chapter(tables: Tables) -> doc.Chapter:
 
 
 def _stories(tables: Tables) -> Iterator[_Story]:
+    runs = grouped(tables[ChallengeRun], *CHALLENGE)
     hardest = grouped(tables[HardestRow], *CHALLENGE)
     exact = grouped(tables[WorstCaseRow], *CHALLENGE)
     sketches = grouped(tables[SketchPoint], *CHALLENGE)
@@ -93,7 +97,7 @@ def _stories(tables: Tables) -> Iterator[_Story]:
         ending = " / ".join(filter(None, [row.solver, row.params]))
         ordinary = [v for v in on_data.get(row.solver, []) if v.curve == f"{v.problem} / {ending}"]
         verdicts = where(curves[subject_of(row)], experiment=EXPERIMENT)
-        own = hardest.get(key, []), exact.get(key, []), sketches.get(key, [])
+        own = runs.get(key, []), hardest.get(key, []), exact.get(key, []), sketches.get(key, [])
         yield _Story(row, verdicts, *own, ordinary)
 
 
@@ -109,23 +113,34 @@ def _claim(stories: list[_Story]) -> doc.Claim:
         own[0].row.title,
         [verdict for story in stories for verdict in story.verdicts],
         tested=tested,
-        note=next(filter(None, map(_note, own)), None),
+        note=next((story.row.untested for story in own if story.row.file), None),
         key=own[0].row.solver,
+        causes={story.verdicts[0].subject: list(_cause(story)) for story in own if story.refuted},
     )
 
 
-def _note(story: _Story) -> str | None:
-    """A refutation is the smallest that was found, so it may understate the failure."""
-    if not story.refuted:
-        return story.row.untested if story.row.file else None
+def _cause(story: _Story) -> Iterator[str]:
+    row, first = story.row, story.verdicts[0]
+    yield "That problem meets all that the claim assumes, so the claim is false. "
+    yield f"It is {_kind(row)}"
+    yield f"; {note}. " if (note := row.rules.verdict("", story.runs).note) else ". "
+    if row.constraint_active and "unconstrained" in row.tested:
+        yield "The edge of its feasible set plays a part, so the claim may still be true for "
+        yield "problems with no constraint. "
+    if story.ordinary and all(each.verdict == "holds" for each in story.ordinary):
+        yield "The study's ordinary problems were too easy to show the failure. "
+    # A refutation is the smallest that was found, so it may understate the failure.
     ratios = [(each.lower / each.bound, each.steps) for each in story.exact if each.bound > 0]
     ratio, steps = max(ratios, default=(0, 0))
-    if ratio <= 1.05 * story.verdicts[0].ratio:
-        return story.row.untested
-    return (
-        f"This is the smallest counterexample found; at T = {steps} the exact worst case is "
-        f"{percent(ratio, 3)} of the bound. {story.row.untested or ''}"
-    ).rstrip()
+    if ratio > 1.05 * first.ratio:
+        yield f"At T\u00a0=\u00a0{steps} the exact worst case is {number(ratio)} times the bound."
+
+
+def _kind(row: ChallengeRow) -> str:
+    known = {"D": row.D, "G": row.G, "R": row.R, "L": row.L, "μ": row.mu}
+    sizes = (f"{key}\u00a0=\u00a0{number(x)}" for key, x in known.items() if 0 < x < math.inf)
+    place = f"{row.family} in {counted(row.features or 0, 'dimension')}"
+    return f"{place} ({row.function_class}), with {', '.join(sizes)}"
 
 
 def _most_telling(stories: list[_Story]) -> list[_Story]:
@@ -184,17 +199,10 @@ def _sketch(story: _Story) -> Iterator[Figure]:
     if not story.sketch:
         return
     row, parts = story.row, grouped(story.sketch, "part")
-    known = [(name, getattr(row, name)) for name in ("D", "G", "R", "L", "mu")]
-    constants = ", ".join(
-        f"{name} = {number(size)}" for name, size in known if 0 < size < float("inf")
-    )
     caption = [
         "The counterexample for ",
         story.name,
-        f" at T = {row.steps:,}: {row.family}; {row.function_class}, with {constants}.",
-        " Its constraint is active, so the claim may be true without one."
-        if row.constraint_active
-        else "",
+        f" at T = {row.steps:,}: {_kind(row)}.",
         " The first of its runs is shown." if row.claim != "always" else "",
     ]
     chart = sketch_chart({part: [(p.x, p.y) for p in points] for part, points in parts.items()})

@@ -20,6 +20,7 @@ _MOST_ITERATES = 200
 _SHORTEST_PIECE = 16  # a shorter line would be drawn with marks
 _ANGLES = np.linspace(0, 2 * np.pi, 193)
 _COMPASS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_COMPASS[-1] = _COMPASS[0]  # sin 2π is not quite 0, which would leave the outline of a box open
 
 
 def sketch(run: Run, optimum: Vector) -> Sketch:

@@ -168,6 +168,7 @@ def _cases(
 
 def _summary(runner: Runner, params: Params, status: str, note: str) -> SweepRow:
     guarantee = runner.guarantee
+    spell_bound = runner.solver.plugin and status != "failed"  # the bound may be what crashed
     return SweepRow(
         **runner.names,
         params=spell(params),
@@ -182,6 +183,7 @@ def _summary(runner: Runner, params: Params, status: str, note: str) -> SweepRow
         note=note,
         passes=runner.sweep.passes,
         sequential=True,
+        formula=guarantee.as_text(runner.solver.function) if spell_bound else "",
         **runner.constants._asdict(),
     )
 

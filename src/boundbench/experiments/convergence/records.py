@@ -93,7 +93,7 @@ class TraceRow(Record, table="traces", sort_by=(*_SWEEP, "step_scale", "repeat",
     gap: float = math.nan  # none for an online solver, whose best fixed point changes as it plays
 
 
-_SWEEP_ADDED = ("rows", "start_gap", "sigma", "measure", "delta", "passes", "sequential")
+_SWEEP_ADDED = ("rows", "start_gap", "sigma", "measure", "delta", "passes", "sequential", "formula")
 
 
 class SweepRow(Record, table="sweeps", sort_by=_SWEEP, added=_SWEEP_ADDED):
@@ -127,6 +127,7 @@ class SweepRow(Record, table="sweeps", sort_by=_SWEEP, added=_SWEEP_ADDED):
     delta: float = math.nan  # of a claim with high probability
     passes: float | None = None  # its budget
     sequential: bool | None = None  # runs were added while their mean was above the bound
+    formula: str = ""  # a plugin's bound as text, if it is one formula
 
     @property
     def subject(self) -> str:

@@ -1,9 +1,18 @@
+// Folds stay as they were after a reload or Back, or the place on the page would be lost.
+const folds = [...document.querySelectorAll("details")];
+const restore = () => history.state?.open.forEach((open, at) => { if (folds[at]) folds[at].open = open; });
+const remember = () => history.replaceState({ open: folds.map((fold) => fold.open) }, "");
+for (const event of ["toggle", "hashchange"]) addEventListener(event, remember, true);
+addEventListener("popstate", restore);
+restore();
+
 // Not every browser opens the fold that hides a link's target.
 function reveal(hash) {
   let fold = document.getElementById(hash.slice(1));
   while ((fold = fold?.parentElement.closest("details"))) fold.open = true;
 }
 reveal(location.hash);
+remember();
 jQuery(document).on("click", 'a[href^="#"]', function () {
   reveal(this.hash);
   document.querySelector(":popover-open")?.hidePopover();
@@ -31,14 +40,15 @@ for (const svg of document.querySelectorAll(".plot svg")) {
     tip.value = mark?.text ?? "";
     if (mark) svg.parentElement.style = `--x: ${100 * mark.x / width}%; --y: ${100 * mark.y / height}%`;
   }
-  let at = -1;
+  let at;
   jQuery(svg).on("pointermove click", ({ clientX, clientY }) => {
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
     const far = (mark) => Math.hypot(mark.x - x, mark.y - y);
     show(marks().filter((mark) => far(mark) < 12).sort((a, b) => far(a) - far(b))[0]);
-  }).on("keydown", ({ key }) => {
-    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
-    if (step) show(marks().at((at = (at + step) % marks().length)));
+  }).on("keydown", ({ key, altKey, metaKey }) => {
+    const step = altKey || metaKey ? 0 : { ArrowRight: 1, ArrowLeft: -1 }[key]; // Alt+← is Back
+    if (step) at = ((at ?? Math.min(-step, 0)) + step) % marks().length || 0;
+    show(step ? marks().at(at) : undefined);
     return !step;
   }).on("mouseleave blur", () => show());
   jQuery(svg).closest("figure").find('[download$=".svg"]').on("click", function () {
@@ -48,7 +58,7 @@ for (const svg of document.querySelectorAll(".plot svg")) {
 
 // DataTables sorts the checks, pages them, and remembers both. A word matches from its start.
 const [words, standing] = document.querySelectorAll("#verdicts :is(input, select)");
-const plain = (text) => " " + text.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "").replace(/[^\p{L}\p{N}.]+/gu, " ");
+const plain = (text) => " " + text.toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "").replace(/(?<!\d)\.|\.(?!\d)|[^\p{L}\p{N}.]/gu, " ").replace(/ +/g, " ");
 jQuery.fn.dataTable.ext.search.push((table, _, index) => {
   const row = table.api.row(index).node();
   const text = plain([row.dataset.words, ...[...row.cells].map((cell) => cell.textContent)].join(" "));

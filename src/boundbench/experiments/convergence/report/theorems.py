@@ -9,6 +9,7 @@ from boundbench.claims.measures import MEASURES
 from boundbench.experiments.convergence.records import SweepRow
 from boundbench.experiments.convergence.report.curves import solver_name
 from boundbench.experiments.convergence.report.evidence import Evidence
+from boundbench.problems.constants import Constants
 from boundbench.report import document as doc
 from boundbench.report.charts import CLASSICS
 from boundbench.report.document import Block, Code, Text, prose
@@ -36,8 +37,16 @@ _SYMBOLS = {
     "D": prose("$D$ is the diameter of the feasible set"),
     "G": prose("$G$ bounds the gradients"),
     "R": prose("$R$ bounds the distance from the start to an optimum"),
-    "L": prose("$L$ is the smoothness"),
-    "mu": prose("$mu$ is the strong convexity"),
+    "L": prose("$L$ bounds how fast the gradient changes"),
+    "mu": prose("$mu$ is the least curvature"),
+    "N": prose("$N$ counts the rows"),
+    "d": prose("$d$ is the dimension"),
+    "rho": prose("$rho$ is the sum of the weights"),
+    "kappa": prose('$kappa < 1$ depends on $d$ alone, $r_"in"$ is the radius of a ball in the set'),
+    "Delta": prose("$Delta$ bounds the gap at the start"),
+    "start_gap": [Code("start_gap"), " bounds the gap at the start"],
+    "sigma": prose("$sigma$ bounds the noise of a sampled gradient"),
+    "B": prose("$B(T)$ is a bound that the user's code computes"),
 }
 
 
@@ -54,16 +63,24 @@ def claims(evidence: Evidence) -> Iterator[doc.Claim]:
                 key=sweep.solver,
             )
             continue
-        said, measure = _statement(sweep), MEASURES[sweep.measure]
-        bounded = '"regret"' if sweep.online else f'"{measure.words}"'
-        mean = '"mean" ' if sweep.claim == "expectation" else ""
-        formula = doc.Math(f"{mean}{bounded} <= {said.bound if said else 'B(T)'}")
+        bounded = "regret" if sweep.online else MEASURES[sweep.measure].words
+        mean = "mean " if sweep.claim == "expectation" else ""
+        formula = _inequality(f'"{mean}{bounded}"', _statement(sweep), sweep.formula)
+        if sweep.claim == "probability":
+            formula = [formula, ", with probability ", Code("1 - delta")]
         yield doc.Claim(title, verdicts, formula, _tested(verdicts), key=sweep.solver)
+
+
+def _inequality(left: str, said: Statement | None, formula: str) -> Text:
+    """A plugin's formula comes from a table, so it is shown as text."""
+    if formula and not said:
+        return [doc.Math(f"{left} <="), " ", Code(formula)]
+    return doc.Math(f"{left} <= {said.bound if said else 'B(T)'}")
 
 
 def _tested(verdicts: list[VerdictRow]) -> str:
     if not (ran := [row for row in verdicts if row.steps and not row.control]):
-        return "no run finished" if where(verdicts, alarming=True) else "on no problem of the study"
+        return "no run finished" if where(verdicts, alarming=True) else "no problem of the study"
     hard = len(grouped(where(ran, tight=True), "problem"))
     problems = counted(len(grouped(ran, "problem")), "problem")
     problems += f" ({hard} built to be hard)" if hard else ""
@@ -73,20 +90,26 @@ def _tested(verdicts: list[VerdictRow]) -> str:
 def terms(evidence: Evidence) -> Text:
     if not (claiming := [row for row in _solvers(evidence.sweeps) if row.claim]):
         return None
-    bounds = " ".join(said.bound for said in map(_statement, claiming) if said)
-    symbols = [text for key, text in _SYMBOLS.items() if re.search(rf"\b{key}\b", bounds)]
-    if any(row.plugin for row in claiming):
-        symbols.append(prose("$B(T)$ is the bound that a plugin, the user's own code, states"))
+    used = set[str]().union(*map(_symbols, claiming))
+    if where(evidence.tables[VerdictRow], standing="refuted", experiment="challenge"):
+        used |= {"D", "G", "R", "L", "mu"}  # a counterexample gives its constants
+    symbols = [text for key, text in _SYMBOLS.items() if key in used]
     regret = "; regret is the mean loss paid along the way, less that of the best fixed point"
     return [
         prose("The gap is how far a solver's value lies above the optimum after $T$ steps"),
         regret if any(row.online for row in claiming) else "",
-        [". ", joined(symbols, 9), "."] if symbols else ".",
+        [". ", joined(symbols, len(symbols)), "."] if symbols else ".",
     ]
 
 
+def _symbols(sweep: SweepRow) -> set[str]:
+    if said := _statement(sweep):
+        return set(re.findall(r"\w+", said.bound))
+    return set(re.findall(r"\w+", sweep.formula)) & {*Constants._fields} if sweep.formula else {"B"}
+
+
 def _solvers(sweeps: list[SweepRow]) -> list[SweepRow]:
-    firsts = [rows[0] for rows in grouped(sweeps, "solver").values()]
+    firsts = [max(own, key=lambda row: row.formula) for own in grouped(sweeps, "solver").values()]
     return sorted(firsts, key=lambda row: (not row.plugin, row.solver not in CLASSICS))
 
 
@@ -101,8 +124,8 @@ def guarantees(sweeps: list[SweepRow], online: bool) -> list[Block]:
 def _theorem(sweep: SweepRow) -> Block:
     name, sees = sweep.solver, ORACLES[sweep.oracle].words
     if not _statement(sweep):
-        holds = _HOLDS[sweep.claim]
-        claim = f"{sees}. The plugin computes its own bound, and claims it {holds}."
+        bound = ["the bound ", Code(sweep.formula)] if sweep.formula else "a bound of its own"
+        claim = [f"{sees}. It claims ", bound, f" {_HOLDS[sweep.claim]}."]
         return doc.Theorem(
             f"Plugin {name}", claim, source=sweep.title if sweep.title != name else ""
         )
@@ -116,7 +139,9 @@ def theorem(solver: Solver) -> doc.Theorem:
     needs = "".join(f"Assume {premise}. " for premise in guarantee.premises)
     if not (said := guarantee.statement):
         claim = f"{needs}{sees}. With its own bound B, it claims {_HOLDS[guarantee.claim]} that"
-        return doc.Theorem(title, claim, doc.Math(f"{_covered(solver)} <= B(T) ."))
+        formula = guarantee.as_text(solver.function)
+        bound = prose("Here $B(T)$ = {}.", Code(formula)) if formula else None
+        return doc.Theorem(title, claim, doc.Math(f"{_covered(solver)} <= B(T) ."), bound)
     output: Text = [" and ", doc.Math("hat(w)"), " ", prose(said.point)]
     return doc.Theorem(
         title,
