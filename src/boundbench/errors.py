@@ -5,7 +5,7 @@ import math
 import re
 import reprlib
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Real
@@ -66,7 +66,7 @@ def located(place: str) -> Iterator[None]:
 
 
 def choose(key: str, name: str, options: Mapping[str, Entry]) -> Entry:
-    if name not in options:
+    if not (isinstance(name, Hashable) and name in options):
         close = "".join(
             f"did you mean {near}? " for near in get_close_matches(str(name), options, 1)
         )

@@ -49,8 +49,7 @@ def plot(
     if reference is not None and not all(isinstance(each, Reference) for each in given):
         raise InputError('plot takes what certify returns as its reference; a view is show="path"')
     views = _views(runs, reference)
-    default = next(iter(views))
-    chart = choose("show", str(show or default), views)()
+    chart = choose("show", show or next(iter(views)), views)()
     return draw(chart, solver_looks([chart]))
 
 

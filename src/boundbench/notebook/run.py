@@ -77,6 +77,8 @@ def _plain(value: object, keys: tuple[str, ...]) -> object:
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
     if isinstance(value, Mapping):
+        if any(isinstance(key, tuple) for key in value):
+            raise InputError(f"the study: a key in {'.'.join(keys) or 'it'} is a tuple; use a name")
         return {_plain(k, keys): _plain(entry, (*keys, str(k))) for k, entry in value.items()}
     if isinstance(value, Sequence):
         return [_plain(entry, (*keys, str(at))) for at, entry in enumerate(value)]

@@ -29,7 +29,7 @@ class Results:
     """
 
     def __init__(self, folder: str | Path) -> None:
-        if not Path(folder, PROVENANCE).is_file():
+        if not Path(str(folder), PROVENANCE).is_file():
             raise InputError(f"{folder} has no {PROVENANCE}; give a folder such as results/default")
         self.provenance = read_provenance(Path(folder))
         self._tables = read_tables(Path(folder))
