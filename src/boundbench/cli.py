@@ -85,6 +85,7 @@ def init(
     keys = _given(**locals())
     from boundbench.jobs.ownership import unused_name
     from boundbench.study.starter import starter_study
+    from boundbench.study.syntax import parse
 
     if study.exists():
         raise InputError(f"{study} already exists; remove it, or name another file")
@@ -95,6 +96,9 @@ def init(
     study.parent.mkdir(parents=True, exist_ok=True)
     with study.open("x", encoding="utf-8") as file:
         file.write(text)
+    (dataset,) = parse(text)[1]["datasets"].values()
+    if dropped := dataset.get("drop"):
+        print(f"Left out of the features, under `drop`: {', '.join(map(str, dropped))}.")
     print(f"Wrote {study}. Read it, then: boundbench run {study}")
 
 

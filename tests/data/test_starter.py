@@ -55,9 +55,9 @@ def test_a_numbering_is_an_identifier_in_any_letter_case(write, tmp_path):
 
 
 def test_a_numbering_is_an_identifier_under_other_names(write, tmp_path):
-    rows = "".join(f"{n + 1},{7000 + 3 * n},{1990 + n},{n % 2}\n" for n in range(20))
-    path = write(f"Zeile,Kundennr,year,y\n{rows}")
-    assert started(tmp_path, path, "y")[0]["drop"] == ["Zeile", "Kundennr"]
+    rows = "".join(f"{n + 1},{7000 + 3 * n},{n},{n % 2}\n" for n in range(20))
+    path = write(f"No.,Kundennr,dose,y\n{rows}")
+    assert started(tmp_path, path, "y")[0]["drop"] == ["No.", "Kundennr"]
 
 
 def test_spellings_of_a_label_are_merged_across_files(write, tmp_path):

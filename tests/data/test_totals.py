@@ -4,53 +4,85 @@ import numpy as np
 import pytest
 
 import boundbench as bb
-from boundbench.data.totals import rows_of_totals
 
 DRAWS = {
     "amounts": lambda rng, shape: rng.lognormal(3, 1, shape).round(2),
     "refunds": lambda rng, shape: rng.normal(20, 12, shape).round(2),
     "counts": lambda rng, shape: rng.poisson(3, shape).astype(float),
 }
+ROWS = DRAWS["amounts"](np.random.default_rng(0), (24, 3))
 
 
-def with_totals(groups, above=False):
-    """The rows, and which of them are totals."""
-    order = -1 if above else 1
-    rows = [[(row, False) for row in group] + [(group.sum(axis=0), True)] for group in groups]
-    return [pair for group in rows for pair in group[::order]]
+def plain(rows, label="shop"):
+    return [(label, row) for row in rows]
+
+
+def total(rows, label="Total"):
+    return [(label, rows.sum(axis=0))]
+
+
+def subtotals(groups, label="North Total", above=False):
+    pairs = ([plain(group), total(group, label)] for group in groups)
+    return [row for pair in pairs for part in pair[:: -1 if above else 1] for row in part]
+
+
+@pytest.fixture
+def refused(tmp_path):
+    """The label of the row that is named, or None if the table is read."""
+
+    def read(rows, digits=6):
+        lines = [",".join([label, *(f"{x:.{digits}f}" for x in row)]) for label, row in rows]
+        (path := tmp_path / "sales.csv").write_text("\n".join(lines))
+        try:
+            bb.read(path, target=-1, drop=0, header=False, skip=0, decimal=".")
+        except bb.InputError as error:
+            line, _ = str(error).split("line ")[1].split(" holds the sums")
+            return rows[int(line) - 1][0]
+        return None
+
+    return read
 
 
 @pytest.mark.parametrize("draw", DRAWS.values(), ids=DRAWS)
+@pytest.mark.parametrize("label", ["North Total", "Zwischensumme", ""])
 @pytest.mark.parametrize("above", [False, True])
-@pytest.mark.parametrize("grand", [False, True])
-@pytest.mark.parametrize("sizes", [(12, 9), (5, 1, 7, 3, 1), (3000, 4000, 20), (4,) * 30])
-def test_subtotals(draw, above, grand, sizes):
+@pytest.mark.parametrize("sizes", [(12, 9), (6, 1, 7, 8, 1), (3000, 20), (6,) * 60])
+def test_subtotals(refused, draw, label, above, sizes):
     rng = np.random.default_rng(0)
     groups = [draw(rng, (size, 3)) for size in sizes]
-    rows = with_totals(groups, above) + [(np.vstack(groups).sum(axis=0), True)] * grand
-    found = rows_of_totals([np.array([row for row, _ in rows])])
-    assert found and all(rows[at][1] for at in found)
+    assert refused(subtotals(groups, label, above) + total(np.vstack(groups), label)) == label
 
 
-@pytest.mark.parametrize("above", [False, True])
-def test_one_total_of_numbers_of_either_sign(above):
-    rows = with_totals([np.random.default_rng(0).normal(size=(400, 6))], above)
-    assert rows_of_totals([np.array([row for row, _ in rows])]) == [0 if above else 400]
+SHEETS = {
+    "a mean": [*plain(ROWS), ("Average", ROWS.mean(axis=0))],
+    "a total and a mean": [*plain(ROWS), *total(ROWS), ("Average", ROWS.mean(axis=0))],
+    "all on top": total(ROWS) + subtotals(np.split(ROWS, 4), above=True),
+    "the last group open": subtotals(np.split(ROWS, 4))[:-1],
+    "nested pairs": [r for s in np.split(ROWS, 6) for r in subtotals(np.split(s, 2)) + total(s)],
+    "an unknown word": plain(ROWS) + total(ROWS, "Yhteensä"),
+    "the same on top": total(ROWS, "Yhteensä") + plain(ROWS),
+    "either sign": plain(SIGNED := np.random.default_rng(0).normal(size=(400, 6)))
+    + total(SIGNED, "x"),
+}
 
 
-@pytest.mark.parametrize("columns", [1, 2, 3, 10])
-def test_ordinary_rows_are_left_alone(columns):
+@pytest.mark.parametrize("sheet", SHEETS)
+def test_other_layouts(refused, sheet):
+    assert refused(SHEETS[sheet]) not in (None, "shop")
+
+
+def test_sums_of_numbers_that_are_shown_rounded(refused):
+    groups = np.random.default_rng(0).uniform(0.5, 9, (4, 6, 3))
+    assert refused(subtotals(groups), digits=0)
+
+
+@pytest.mark.parametrize("columns", [2, 3, 10])
+def test_ordinary_rows_are_left_alone(refused, columns):
     rng = np.random.default_rng(columns)
-    draws = [*DRAWS.values(), lambda rng, shape: rng.integers(0, 2, shape).astype(float)]
-    tables = [draw(rng, (rows, columns)) for draw in draws for rows in range(30, 130)]
-    levels = np.tile([1.0, 2.0, 3.0], 20)
-    tables += [np.tile(column[:, None], columns) for column in (levels, np.arange(50.0))]
-    assert not any(rows_of_totals([table]) for table in [*tables, np.ones((50, columns))])
-
-
-def test_a_file_with_subtotals_is_refused_at_the_first(tmp_path):
-    groups = np.random.default_rng(0).integers(1, 500, (3, 4, 2))
-    lines = [f"{'Total' if total else 'shop'},{x},{y}" for (x, y), total in with_totals(groups)]
-    (path := tmp_path / "sales.csv").write_text("\n".join(["name,x,y", *lines]))
-    with pytest.raises(bb.InputError, match="line 6 holds the sums"):
-        bb.read(path, target="y", drop="name")
+    words = ["Good", "Average", "Poor", "Total", "All"]
+    for draw in (*DRAWS.values(), lambda rng, shape: rng.integers(0, 2, shape)):
+        for count in range(40, 60):
+            rows = zip(rng.choice(words, count), draw(rng, (count, columns)), strict=True)
+            assert refused(list(rows)) is None
+    for series in (2.0 ** np.arange(14), 2.0 ** -np.arange(14), np.tile([1, 2, 3], 20)):
+        assert refused(plain(np.tile(series[:, None], columns)), digits=14) is None

@@ -17,7 +17,7 @@ from boundbench.data.columns import Columns, Roles
 from boundbench.data.dataset import Dataset, held_out
 from boundbench.data.limits import check_memory, check_size
 from boundbench.data.spec import DatasetSpec
-from boundbench.data.totals import rows_of_totals
+from boundbench.data.totals import SHEET_ROWS, labels, rows_of_totals
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Matrix, Vector
 
@@ -44,7 +44,10 @@ def read_table(columns: Columns, roles: Roles, spec: DatasetSpec, symbols: Symbo
     # A bytearray grows in place, where joining a list of batches would need twice the memory.
     numbers, lines = bytearray(), bytearray()
     kept: dict[int, list[Cells]] = {column: [] for column in (*roles.categorical, roles.target)}
+    marks, others = [], sorted({*range(len(columns.names))} - {*roles.numeric})
     for batch_lines, cells in columns.batches(roles.numeric):
+        if len(lines) // 8 < SHEET_ROWS:
+            marks.append(labels([cells[column] for column in others], len(batch_lines)))
         rows = _Rows(columns, np.asarray(batch_lines, dtype=np.int64), spec, symbols)
         block = rows.numbers({column: cells[column] for column in roles.numeric})
         rows.check_gaps(roles.numeric, np.isnan(block))
@@ -65,11 +68,13 @@ def read_table(columns: Columns, roles: Roles, spec: DatasetSpec, symbols: Symbo
         rows.check_gaps([column], absent[:, None])
         incomplete |= absent
     numeric = [matrix, y[:, None]] if y.dtype.kind == "f" else [matrix]
-    totals = rows_of_totals(numeric)
+    named, blank = np.hstack(marks)
+    gappy = blank | incomplete[: blank.size]
+    totals = rows_of_totals(numeric, np.flatnonzero(named), np.flatnonzero(gappy))
     if totals := [row for row in totals if not (spec.missing == "drop" and incomplete[row])]:
         raise InputError(
-            f"{columns.unit} {rows.lines[totals[0]]} holds the sums of the rows next to it. Delete "
-            "every row of totals and subtotals; if it is data, put the rows in another order"
+            f"{columns.unit} {rows.lines[totals[0]]} holds the sums or means of other rows. Delete "
+            "every row of totals and subtotals; if it is data, rename it or move it"
         )
     return Table(matrix, categories, y, incomplete)
 

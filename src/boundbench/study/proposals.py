@@ -15,7 +15,7 @@ from boundbench.data.table import spellings
 from boundbench.problems.inputs import Vector
 
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|index|unnamed: 0)|.*[a-z]I[dD]")
-_NUMBERING = re.compile(r"(?i)(id|nr|no|num|number|nummer|key|code|#)\.?$")
+_NUMBERING = re.compile(r"(?i:id|nr|nummer|(^|[\W_])(row|key|#))\.?$|(^|[\W_])[Nn]o\.?$")
 _DATE_OR_TIME = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d|\d\d?:\d\d|(\w+, )?(\d\d?\W+)?"
     r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+(\d\d?\W+)?\d\d"
@@ -36,11 +36,9 @@ def table_keys(spec: DatasetSpec, kind: str) -> dict[str, Any]:
     lenient = [(*file[:2], file[2].model_copy(update={"missing": "drop"})) for file in files]
     tables = read_tables(lenient, roles)
     dropped, incomplete = [*roles.dropped], False
-    has_others = len(roles.numeric) + len(roles.categorical) > 1
     for at, column in enumerate(roles.numeric):
         values = tables[0].numbers[:, at]
-        numbering = has_others and _numbers_rows(columns.names[column] or "", values)
-        if numbering or np.isnan(values).all():
+        if np.isnan(values).all() or _numbers_rows(columns.names[column] or "", values):
             dropped.append(column)
         else:
             incomplete |= any(np.isnan(table.numbers[:, at]).any() for table in tables)
@@ -91,11 +89,8 @@ def _by_first_rows(columns: Columns, given: Roles, spec: DatasetSpec) -> Roles:
 
 
 def _numbers_rows(name: str, values: Vector) -> bool:
-    """A count from 0 or 1; or one such as `Passengerid`, whose name alone is like `acid`."""
-    if len(values) < 10 or (values % 1).any():
+    """Such as `Passengerid`, whose name alone does not tell it from `acid` or `paid`."""
+    if not _NUMBERING.search(name) or len(values) < 10 or (values % 1).any():
         return False
-    steps = np.diff(values)
-    if not _NUMBERING.search(name):
-        return bool(values[0] in (0, 1) and (steps == 1).all())
     packed = np.ptp(values) < 2 * len(values) and len(np.unique(values)) == len(values)
-    return bool(packed or (steps > 0).all())
+    return bool(packed or (np.diff(values) > 0).all())
