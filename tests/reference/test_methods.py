@@ -18,7 +18,7 @@ from boundbench.problems.penalties import PENALTIES
 from boundbench.reference import working_columns
 from boundbench.reference.certificates import recheck
 from boundbench.reference.newton import QuadraticModel
-from boundbench.reference.search import search
+from boundbench.reference.search import ROUTES, search
 
 
 def make(rows, columns, loss, penalty="none", density=None, **settings):
@@ -260,12 +260,14 @@ sys.exit("cvxpy" in sys.modules)
 
 
 @pytest.mark.parametrize("loss", ["squared", "logistic"])
-def test_descent_on_a_few_columns_that_are_transposed_as_they_are_needed(loss, monkeypatch):
-    problem = make(400, 900, loss, "l1", density=0.1)
+@pytest.mark.parametrize("storage", [{}, {"density": 0.1}])
+def test_descent_on_a_few_columns_that_are_transposed_when_needed(loss, storage, monkeypatch):
+    problem = make(400, 900, loss, "l1", **storage)
     whole = search(problem)
     monkeypatch.setattr(working_columns, "_CACHED_NUMBERS", 0)
     monkeypatch.setattr(working_columns, "_SPARE", 2)
     monkeypatch.setattr(working_columns.DescentSet, "least", 5)
-    sliced = search(problem)
+    descent = next(route for route in ROUTES if route.name == "coordinate descent")
+    sliced = search(problem, routes=[descent._replace(applies=lambda case: True)])
     assert sliced.method == "coordinate descent"
     assert sliced.lower == pytest.approx(whole.upper, rel=1e-8)

@@ -166,7 +166,7 @@ class Sample(Offline):
         self.calls += 1
         self.rows_read += 1
         if kernels := self._kernels:
-            gradient = np.zeros(self._shape)
+            gradient: Vector = np.zeros(self._shape)
             kernels.sample(point, rng.random(), gradient)
         else:
             gradient = self._problem.objective.sample_gradient(point, rng)

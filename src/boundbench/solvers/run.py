@@ -109,8 +109,11 @@ class Run(Displayed):
     @property
     def strayed(self) -> bool:
         """Whether it read the function outside the domain, where a premise of its bound fails."""
+        if not self.oracle.holds_everywhere:
+            return self.oracle.strayed
+        # G is proved on the domain, so a steeper gradient comes from outside.
         steep = exceeds(math.sqrt(self.oracle.steepest), self.G) and self.problem.domain.bounded
-        return self.oracle.strayed or (steep and not self.fault and self.needs_slopes)
+        return steep and not self.fault and self.needs_slopes
 
     @property
     def needs_slopes(self) -> bool:
