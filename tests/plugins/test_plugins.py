@@ -138,11 +138,23 @@ def test_a_file_that_another_program_finds_by_itself_leaves_no_stale_verdict(pro
     assert "through another program cannot be compared" in output and not refuted(project)
     assert project.results.stat().st_mode & 0o077 == 0  # the file may have been private
     assert "another program was not compared" in project.run("results/tiny", **VERIFY)
-    trusting = ("--config", "reuse_untracked=true")
-    assert project.jobs_run_by(*TABLES_ONLY, *trusting) == {"tables all"}
     project.write("settings/sign", "-1")
     project.run(*TABLES_ONLY)
     assert refuted(project)
+    assert project.jobs_run_by(*TABLES_ONLY, "--config", "reuse_untracked=true") == {"tables all"}
+    assert refuted(project)
+    project.run(program=(BOUNDBENCH, "clean"))
+    (kept,) = project.results.glob("jobs/sweep/*")
+    assert kept.name in (project.results / "provenance.json").read_text()
+
+
+def test_a_users_file_among_the_results_is_tracked(finished):
+    finished.write("results/tiny/mine.txt", "1")
+    finished.write("mine.py", plugin() + "open('results/tiny/mine.txt').read()")
+    finished.describe(study(["mine.py"], ["mine"])).run("--until", "check")
+    (record,) = finished.results.glob("jobs/check/*/used.json")
+    paths = {names[0] for _, names, _ in json.loads(record.read_text()) if "results" in str(names)}
+    assert paths == {"run/results/tiny/mine.txt"}
 
 
 def test_a_plugin_that_kills_its_process_is_named_and_the_rest_finishes(project):

@@ -188,9 +188,11 @@ UNTRACKED = {
     ),
     "import ctypes; ctypes.CDLL(None).fopen(b'a', b'r')": "ctypes",
     "import sqlite3; sqlite3.connect('own.db')": "sqlite3",
-    "def never(): import psutil": "psutil",
-    "import importlib; importlib.import_module('psu' + 'til')": "psutil",
-    "import wrapper": "psutil",
+    "def never(): import pyarrow": "pyarrow",
+    "def never(): import pydantic": "pydantic",  # Python, around a compiled package
+    "import importlib; importlib.import_module('os' + 'qp')": "osqp",
+    "import wrapper": "pyarrow",
+    "def never(): pd.read_sql('select a from t', 'sqlite:///own.db')": "read_sql",
     "def never(): scipy.io.mmread('a')": "mmread",
     "from socket import *\ns=create_server(('127.0.0.1',0)); create_connection(s.getsockname())": (
         "a server"
@@ -200,13 +202,15 @@ UNTRACKED = {
 
 @pytest.mark.parametrize("code", UNTRACKED)
 def test_what_reads_unseen_is_never_up_to_date(tmp_path, code):
-    files = {"plugin.py": code, "../site-packages/wrapper.py": "import psutil"}
+    files = {"plugin.py": code, "../site-packages/wrapper.py": "import pyarrow"}
     write(study := tmp_path / "study", files)
     assert Use("untracked", [UNTRACKED[code]], []) in record(study, "plugin.py")
 
 
 def test_what_the_usual_libraries_load_and_run_for_themselves_does_not_count(tmp_path):
     code = """\
+import joblib, platform, threadpoolctl  # the same optimum as cp.GUROBI
+platform.platform(); threadpoolctl.threadpool_limits(1)
 import cvxpy as cp, matplotlib.pyplot, pkgutil, scipy.optimize, sklearn.cluster, kit
 sklearn.cluster.KMeans(1).fit([[0.0], [1.0]])
 cp.Problem(cp.Minimize(cp.norm(cp.Variable(2) - 1))).solve()

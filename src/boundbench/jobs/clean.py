@@ -13,7 +13,7 @@ from boundbench.study.load import load_study
 
 def clean(study: Path, dry_run: bool = False) -> str:
     """Delete the stored jobs that `study` no longer names, and return an account of it."""
-    plan = make_plan(load_study(study))
+    plan = make_plan(load_study(study), as_last_run=True)
     check_owner(plan)
     if not is_claimed(plan.results):
         return f"Nothing to delete: {plan.results} holds no results."

@@ -23,17 +23,18 @@ _WORK_A_ROW = 2e5  # to judge it and write it
 _MEGABYTES_A_ROW = 0.005
 
 
-def make_plan(loaded: StudyFile) -> Plan:
+def make_plan(loaded: StudyFile, as_last_run: bool = False) -> Plan:
+    """With `as_last_run`, untracked jobs are those of the latest run, and not new ones."""
     with located(str(loaded.path)):
         try:
-            return _Planner(loaded).fill()
+            return _Planner(loaded, as_last_run).fill()
         except OSError as error:
             raise_if_machine_failed(error)
             raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
 class _Planner:
-    def __init__(self, loaded: StudyFile) -> None:
+    def __init__(self, loaded: StudyFile, as_last_run: bool) -> None:
         self.loaded = loaded
         self.study = study = loaded.study
         self.plan = Plan(
@@ -43,7 +44,7 @@ class _Planner:
         self.ids: dict[tuple[str, str], str] = {}
         self.hash = cache(lambda name: file_digest(self.plan.user_file(name)))
         self.plugins_for = cache(self._plugins_for)
-        self.stored = StoredJobs(self.plan, study.plugins, study.reuse_untracked)
+        self.stored = StoredJobs(self.plan, study.plugins, as_last_run or study.reuse_untracked)
 
     def fill(self) -> Plan:
         sizes: dict[str | None, Size] = {None: Size()}

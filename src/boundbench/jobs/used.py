@@ -20,7 +20,9 @@ from boundbench.plugins.uses import ABSENT, Site, Use, installed
 
 USED = "used.json"
 _HASH = re.compile("[0-9a-f]{64}")
-_OWN_DIGITS = 8  # at the end of a key, which tell apart the stored versions of a job
+# A key ends in digits that tell apart the stored versions of a job. The first of them number the
+# runs that had untracked jobs, so that the latest is known in a copy of the folder too.
+_RUN_DIGITS, _OWN_DIGITS = 5, 13
 
 
 def site_of(plan: Plan, plugins: Iterable[str] = ()) -> Site:
@@ -39,7 +41,14 @@ def _record(folder: Path) -> list[Use]:
 class StoredJobs:
     def __init__(self, plan: Plan, plugins: Iterable[str], reuse_untracked: bool = False) -> None:
         self._states, self._records = cache(site_of(plan, plugins).states), records(plan)
-        self._excused = {"untracked"} if reuse_untracked else set()
+        runs = {
+            name: int(name[-_OWN_DIGITS:][:_RUN_DIGITS], 16)
+            for name, uses in self._records.items()
+            if any(use.kind == "untracked" for use in uses)
+        }
+        run = max(runs.values(), default=0) + (not reuse_untracked)
+        self._run = f"{run:0{_RUN_DIGITS}x}"
+        self._outdated = {name for name in runs if runs[name] != run}
         found = sorted(f"{p.parent.name}/{p.name}" for p in plan.results.glob("jobs/*/[!.]*"))
         self._endings = defaultdict(list)
         for name in found:
@@ -51,22 +60,23 @@ class StoredJobs:
         """The whole key of a job, from the hash of what is known before it runs."""
         stem = job_id(kind, name, known)
         current = (end for end in self._endings[stem] if self._holds(stem + end))
-        return known + next(current, digest(self._endings[stem], self._built)[:_OWN_DIGITS])
+        new = self._run + digest(self._endings[stem], self._built)
+        return known + next(current, new[:_OWN_DIGITS])
 
     def _holds(self, stored: str) -> bool:
-        if (uses := self._records.get(stored)) is None:
+        if stored in self._outdated or (uses := self._records.get(stored)) is None:
             return False
         return all(
             {*use.states} & {*self._states(use.kind, tuple(use.names))}
             for use in uses
-            if use.kind not in self._excused
+            if use.kind != "untracked"
         )
 
 
 def records(plan: Plan) -> dict[str, list[Use]]:
     """Those of all stored jobs, by id. Jobs stored by an earlier release have none."""
     found = {}
-    for path in plan.results.glob(f"jobs/*/[!.]*/{USED}"):
+    for path in plan.results.glob(f"jobs/*/[!.]*{'[0-9a-f]' * _OWN_DIGITS}/{USED}"):
         with suppress(FileNotFoundError, ValueError, TypeError):
             found[f"{path.parent.parent.name}/{path.parent.name}"] = _record(path.parent)
     return found

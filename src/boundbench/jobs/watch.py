@@ -88,7 +88,8 @@ def watched(
         crash = Crash(*json.loads((folder / _CRASH).read_text(encoding="utf-8")))
     plan, job = task.plan, task.job
     journal = Journal(folder / _JOURNAL, site_of(plan, plan.plugins), partial(protect_from, plan))
-    recorder = Recorder(journal, [plan.results, plan.reports, Path(".snakemake")])
+    own = [plan.results / "jobs", plan.results / "logs", Path(".snakemake")]
+    recorder = Recorder(journal, own)
     recorder.start(_strings(job.spec))
     CrashLog.marks = os.open(folder / _MARKS, os.O_WRONLY)
     mark(None)

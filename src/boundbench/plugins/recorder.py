@@ -55,7 +55,7 @@ class Recorder:
             "os.rmdir": self._change,
             "os.truncate": self._change,
             **dict.fromkeys(_PROGRAMS, lambda *_: self._untracked("another program")),
-            "sqlite3.connect": lambda *_: self._untracked("sqlite3"),
+            "sqlite3.connect": lambda *_: self.journal.note("untracked", ["sqlite3"]),
             "ctypes.dlopen": lambda *_: self._untracked("ctypes"),
             "ctypes.dlsym": lambda *_: self._untracked("ctypes"),
             "socket.connect": self._connect,
@@ -134,8 +134,8 @@ class Recorder:
         whole = os.path.abspath(path)
         if _SYSTEM.match(whole) or f"{whole}/".startswith(self._outputs) or not is_users(whole):
             return
-        above_the_study = any(root.startswith(f"{whole.rstrip('/')}/") for root in self._roots)
-        if kind == "exists" and above_the_study:
+        below = f"{whole.rstrip('/')}/"
+        if kind == "exists" and any(own.startswith(below) for own in self._roots + self._outputs):
             return
         if wanted or _is_for_a_plugin(near=whole.startswith(self._roots)):
             if ".." in path.parts or not self.site.run.samefile("."):

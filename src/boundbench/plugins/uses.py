@@ -127,10 +127,29 @@ def installed(module: str) -> list[tuple[str, str, str]]:
     return sorted(_identity(at) for at, (_, files) in enumerate(_packages()) if module in files)
 
 
-def is_compiled(module: str) -> bool:
-    """Whether an installed package provides it, and not in Python alone."""
-    lines = (line for _, files in _packages() for line in files.get(module, ()))
-    return any(map(_COMPILED.search, lines))
+def needs_compiled_code(module: str, but: set[str]) -> bool:
+    """Whether its package has any, or one that this requires. Those with a module in `but` pass."""
+    waiting, seen = [at for at, (_, files) in enumerate(_packages()) if module in files], set()
+    while waiting:
+        package, files = _packages()[at := waiting.pop()]
+        if at in seen or not but.isdisjoint(files):
+            continue
+        seen.add(at)
+        if any(_COMPILED.search(line) for lines in files.values() for line in lines):
+            return True
+        always = (line for line in package.requires or () if "extra" not in line.partition(";")[2])
+        names = set(map(_plain_name, always))
+        waiting += [at for at, name in enumerate(_names() if names else ()) if name in names]
+    return False
+
+
+def _plain_name(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+
+
+@cache
+def _names() -> list[str]:
+    return [_plain_name(package.name or "") for package, _ in _packages()]
 
 
 @cache
