@@ -15,7 +15,7 @@ _NEAR = 0.93  # of l1: a gradient this large may pass it once the other weights 
 _MEMORY = 6  # sweeps that one extrapolation combines
 _MOST_SWEEPS = 300  # in one step
 _SPARE = 8  # this many times the working set is transposed, so that it seldom needs doing again
-_CACHED_NUMBERS = 10**6  # a smaller matrix is transposed faster than it is sliced
+_CACHED_NUMBERS = 4 * 10**6  # a matrix that fits the cache is transposed faster than it is sliced
 
 
 class WorkingSet(Hessian):
@@ -81,8 +81,10 @@ class DescentSet(WorkingSet):
             X, count = self.X, _SPARE * self.columns.size
             self.stored = np.arange(scores.size)
             if X.size > _CACHED_NUMBERS and 0 < 4 * count < scores.size:
-                self.stored = np.union1d(self.columns, np.argpartition(-scores, count)[:count])
-                X = X[:, self.stored]
+                steepest = np.union1d(self.columns, np.argpartition(-scores, count)[:count])
+                # In text the steepest words are also the commonest, so slicing would save nothing.
+                if not is_sparse(X) or np.isin(X.indices[::101], steepest).mean() < 0.5:
+                    X, self.stored = X[:, steepest], steepest
             self.features = as_rows(X.T.tocsr() if is_sparse(X) else np.ascontiguousarray(X.T))
         self.places = np.searchsorted(self.stored, self.columns)
 
