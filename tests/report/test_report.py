@@ -70,7 +70,7 @@ def test_page_one_gives_the_share_of_each_bound_that_was_used(lecture):
     share = 100 * (checks.measured / checks.bound).max()
     rows = summary(lecture / "report")
     (row,) = (row for row in rows if "(gd)" in row)
-    assert f"{share:.2g}%" in row and "1 problem, T ≤ 1,024" in row
+    assert f"{share:.2g}%" in row and "1 ordinary problem, T ≤ 1,024" in row
     assert any("majority vote" in row and "4 controls caught" in row for row in rows)
 
 
@@ -134,7 +134,8 @@ def test_sections_open_with_what_was_found(lecture):
     text = page_text(lecture / "report")
     assert "VC dimension In 2 dimensions the VC dimension is exactly 3 for halfspaces" in text
     assert "The margin bound held in 3 of 3 runs. Of 4 runs with a wrong multiplier, 4 were" in text
-    assert "A random solver's mean is allowed a margin for chance" in text
+    assert "margin for chance" not in text  # a mean above its bound never holds
+    assert "No hard problem was tried for gd" in text
 
 
 def test_no_count_of_labelings_is_drawn_above_its_own_bound(lecture):

@@ -107,6 +107,8 @@ def _claim(stories: list[_Story]) -> doc.Claim:
     tested = f"a search of {counted(sum(story.row.problems for story in own), 'hard problem')}"
     if longest := max((each.steps for story in own for each in story.hardest), default=0):
         tested += f", T ≤ {longest:,}"
+    if all(story.refuted for story in own):
+        tested += ", until one broke it"
     if proved := [v.steps or 0 for story in own if not story.refuted for v in story.verdicts[1:]]:
         tested += f"; exact worst cases, T ≤ {max(proved)}"
     return doc.Claim(
@@ -178,7 +180,7 @@ def _ratio_figure(story: _Story, controls: list[_Story]) -> Figure:
         *_exact_series(story, "exact worst case", 2),
         *(each for s in controls for each in _exact_series(s, "the same, last iterate", 3)),
         *highest(
-            "the study's problems", ((v.steps or 0, v.ratio) for v in story.ordinary), "line", 1
+            "the study's problems", ((v.steps or 0, v.ratio) for v in story.ordinary), "points", 1
         ),
     ]
     if story.refuted:

@@ -52,7 +52,8 @@ def _findings(sweeps: list[SweepRow], judged: list[VerdictRow]) -> Iterator[Text
         yield f"On ordinary problems at most {percent(max(0, *ratios), 2)} of it was used. "
     if vacuous := where(judged, vacuous=True):
         yield f"A solver that never moves would pass {len(vacuous):,}, which are called vacuous. "
-    if any(row.false_alarm for row in vacuous):
+    # Only stored results whose repeats were fixed in advance were judged so.
+    if any(row.false_alarm for row in vacuous) and not any(row.sequential for row in sweeps):
         yield "A random solver's mean is allowed a margin for chance, so a check can be vacuous "
         yield "even where the bound is below the gap at the start; more repeats narrow it. "
     skipped = where(sweeps, status="premise_failed")

@@ -1,4 +1,4 @@
-"""What page one must say beside the verdicts: useless optima, and why a bound is vacuous."""
+"""What page one must say beside the verdicts: useless optima, vacuous bounds and easy passes."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,16 @@ def remarks(evidence: Evidence) -> Iterator[Text]:
             ["model is of no use; try ", _CURES[constant], "."],
         ]
     yield from _vacuous(evidence)
+    easy = [
+        Code(solver)
+        for solver, own in grouped(evidence.tables[VerdictRow], "solver").items()
+        if solver and where(own, standing="holds") and not any(r.tight or r.alarming for r in own)
+    ]
+    if easy:
+        yield [
+            ["No hard problem was tried for ", joined(easy, most=4), ", and a false claim often "],
+            ["passes ordinary ones; ", Code("challenge: true"), " searches for some."],
+        ]
 
 
 def _vacuous(evidence: Evidence) -> Iterator[Text]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from boundbench.claims.guarantee import Statement
+from boundbench.claims.guarantee import AVERAGE, Statement
 from boundbench.claims.measures import MEASURES
 from boundbench.experiments.convergence.records import SweepRow
 from boundbench.experiments.convergence.report.curves import solver_name
@@ -64,8 +64,10 @@ def claims(evidence: Evidence) -> Iterator[doc.Claim]:
             )
             continue
         bounded = "regret" if sweep.online else MEASURES[sweep.measure].words
+        if (said := _statement(sweep)) and said.point == AVERAGE:
+            bounded += " of the averaged point"
         mean = "mean " if sweep.claim == "expectation" else ""
-        formula = _inequality(f'"{mean}{bounded}"', _statement(sweep), sweep.formula)
+        formula = _inequality(f'"{mean}{bounded}"', said, sweep.formula)
         if sweep.claim == "probability":
             formula = [formula, ", with probability ", Code("1 - delta")]
         yield doc.Claim(title, verdicts, formula, _tested(verdicts), key=sweep.solver)
@@ -82,7 +84,7 @@ def _tested(verdicts: list[VerdictRow]) -> str:
     if not (ran := [row for row in verdicts if row.steps and not row.control]):
         return "no run finished" if where(verdicts, alarming=True) else "no problem of the study"
     hard = len(grouped(where(ran, tight=True), "problem"))
-    problems = counted(len(grouped(ran, "problem")), "problem")
+    problems = counted(len(grouped(ran, "problem")), "problem" if hard else "ordinary problem")
     problems += f" ({hard} built to be hard)" if hard else ""
     return f"{problems}, T\u00a0≤\u00a0{max(row.steps or 0 for row in ran):,}"
 
