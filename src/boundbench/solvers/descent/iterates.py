@@ -127,9 +127,11 @@ class Scaled(NamedTuple):
     ) -> None:
         state = self.states[0]
         pull = self.penalty.slope(1.0, state.norm2)
-        keep, push = 1 - step * pull, step * slope  # w ← keep·w − push·row
-        squares = keep**2 * state.norm2 + (push * self.norms[row]) ** 2
-        size = squares - 2 * keep * push * prediction
+        keep = 1 - step * pull  # w ← keep·w − step·slope·row
+        # The slope is known last, so it enters last: the next step waits for `size`.
+        kept, added = keep**2 * state.norm2, (step * self.norms[row]) ** 2
+        squares = kept + slope**2 * added
+        size = kept + slope * (slope * added - 2 * keep * step * prediction)
         state.in_total += weight * state.scale
         state.in_gradients += pull * state.scale
         state.scale *= keep
