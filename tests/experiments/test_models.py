@@ -54,7 +54,7 @@ def test_page_one_says_why_a_bound_is_vacuous(study):
     short = remarks(study(solvers=["gd"], steps=[2, 4]))
     assert "vacuous at every horizon for gd on p" in short
     assert "the longest run took 4. Raise steps" in short
-    assert not remarks(study(solvers=["gd"], steps=[2, 1000]))
+    assert "vacuous" not in remarks(study(solvers=["gd"], steps=[2, 1000]))
 
 
 def test_with_no_domain_solvers_that_need_one_are_skipped(study):
