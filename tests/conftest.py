@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from jobs.project import Project, tiny_study
+from threadpoolctl import threadpool_limits
 
 # No deadline: the first example of a test may have to compile a kernel.
 settings.register_profile(
@@ -16,6 +17,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """Each core has a worker, and BLAS threads that wait for one can be ten times as slow."""
+    import scipy.linalg  # noqa: F401 - SciPy brings a BLAS of its own
+
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")
