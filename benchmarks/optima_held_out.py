@@ -1,4 +1,4 @@
-"""The suite `optima`, on data that no method was tuned on."""
+"""The suite `optima`, on other data than its methods were designed on."""
 
 from collections.abc import Iterator
 
