@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
@@ -36,7 +36,7 @@ bench: $(VENV)/installed
 	$(BIN)/python -m benchmarks
 
 lock: $(VENV)/installed
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+	$(BIN)/uv pip compile --quiet --universal --python $(BIN)/python --upgrade --extra dev --no-header \
 		--no-annotate --output-file requirements.lock pyproject.toml
 
 $(VENV)/installed: requirements.lock pyproject.toml
