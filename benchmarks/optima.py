@@ -68,7 +68,7 @@ def peers(shape, loss, penalty, lam, intercept):
             {"scikit-learn, Gram": partial(ours, precompute=True)} if rows > features else {}
         )
     C = 1 / (lam * rows)
-    logistic = partial(linear_model.LogisticRegression, C=C, random_state=0, **shared)
+    logistic = partial(linear_model.LogisticRegression, alpha=1 / C, random_state=0, **shared)
     # LIBLINEAR penalises its intercept. A large constant feature makes that negligible.
     liblinear = partial(logistic, solver="liblinear", intercept_scaling=1e3)
     if penalty == "l1":
@@ -76,6 +76,8 @@ def peers(shape, loss, penalty, lam, intercept):
             "LIBLINEAR": partial(liblinear, l1_ratio=1),
             "skglm": partial(skglm.SparseLogisticRegression, lam, **shared | {"max_iter": 100}),
         }
+        for name in ["newton-cd"] + ["newton-cd-gram"] * (features <= 1000):
+            found[f"scikit-learn, {name}"] = partial(logistic, solver=name, l1_ratio=1)
         return found | ({} if intercept else {"celer": partial(celer.LogisticRegression, C=C)})
     solvers = ["lbfgs", "newton-cg"] + ["newton-cholesky"] * (features <= 1000)
     found = {f"scikit-learn, {name}": partial(logistic, solver=name) for name in solvers}

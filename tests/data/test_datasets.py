@@ -1,3 +1,6 @@
+import bz2
+import gzip
+import lzma
 import subprocess
 import sys
 
@@ -137,6 +140,13 @@ def test_a_size_is_estimated_without_heavy_imports(name, tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", code, path], text=True)
     assert list(map(int, printed.split())) == pytest.approx([8000, 10, 80_000], rel=0.05)
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_the_size_of_a_well_compressed_file_is_estimated(tmp_path, suffix, library):
+    block = "".join(f"{row % 997},{row % 2}\n" for row in range(50_000)).encode()
+    (path := tmp_path / f"rows.csv.{suffix}").write_bytes(library.compress(block) * 200)
+    assert estimate_size(DatasetSpec(file=path))[0] == pytest.approx(10**7, rel=0.1)
 
 
 def test_python_gives_the_rows_of_a_study(write, tmp_path):

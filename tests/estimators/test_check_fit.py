@@ -30,7 +30,7 @@ SEEDED = {**TIGHT, "random_state": 0}
 # Small steps on rows in a fixed order end close to a full gradient's fixed point.
 SGD = {"learning_rate": "invscaling", "eta0": 0.5, "power_t": 0.7, "tol": None, "alpha": 0.05}
 SGD |= {"max_iter": 60_000, "shuffle": False}
-CV = {"Cs": [0.5, 2], "cv": 2, "scoring": "neg_log_loss"}
+CV = {"alphas": [2, 0.5], "cv": 2, "scoring": "neg_log_loss"}
 CONVERGED = [
     lm.LogisticRegression(C=0.7, class_weight="balanced", **TIGHT),
     lm.LogisticRegression(C=np.inf, solver="newton-cholesky", **TIGHT),
@@ -38,6 +38,11 @@ CONVERGED = [
     lm.LogisticRegression(solver="saga", l1_ratio=0.3, **SEEDED),
     lm.LogisticRegression(solver="liblinear", class_weight="balanced", **SEEDED),
     lm.LogisticRegression(solver="liblinear", l1_ratio=1, intercept_scaling=3, tol=1e-7, C=2),
+    lm.LogisticRegression(alpha=0.4, **TIGHT),
+    lm.LogisticRegression(alpha=0, l1_ratio=1, **TIGHT),
+    lm.LogisticRegression(alpha=0.4, l1_ratio=1, class_weight="balanced", **TIGHT),
+    lm.LogisticRegression(alpha=0.4, l1_ratio=0.6, solver="newton-cd", **TIGHT),
+    lm.LogisticRegressionCV(Cs=[0.5, 2], cv=2, scoring="neg_log_loss", **TIGHT),
     lm.LogisticRegressionCV(l1_ratios=[0], class_weight="balanced", **CV, **TIGHT),
     lm.LogisticRegressionCV(solver="saga", l1_ratios=[0.2, 0.7], **CV, **SEEDED),
     lm.LogisticRegressionCV(solver="liblinear", intercept_scaling=3, **CV, **SEEDED),

@@ -179,7 +179,7 @@ def test_c_is_one_over_lam_times_the_sum_of_the_weights(class_weight):
         weights @ np.where(y == "low", 3, 1) if isinstance(class_weight, dict) else weights.sum()
     )
     ours = bb.LinearClassifier("logistic", lam=0.05, class_weight=class_weight).fit(X, y, weights)
-    theirs = LogisticRegression(C=1 / (0.05 * total), class_weight=class_weight, tol=1e-10)
+    theirs = LogisticRegression(alpha=0.05 * total, class_weight=class_weight, tol=1e-10)
     theirs.fit(X, y, weights)
     assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-4)
 

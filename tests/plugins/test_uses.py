@@ -186,6 +186,9 @@ UNTRACKED = {
     "import multiprocessing as m\np = m.get_context('spawn').Process(); p.start(); p.kill()": (
         "worker processes"
     ),
+    "from concurrent.futures import InterpreterPoolExecutor": "InterpreterPoolExecutor",
+    "from concurrent import interpreters": "interpreters",
+    "import concurrent.interpreters": "interpreters",
     "import ctypes; ctypes.CDLL(None).fopen(b'a', b'r')": "ctypes",
     "import sqlite3; sqlite3.connect('own.db')": "sqlite3",
     "def never(): import pyarrow": "pyarrow",
@@ -205,6 +208,19 @@ def test_what_reads_unseen_is_never_up_to_date(tmp_path, code):
     files = {"plugin.py": code, "../site-packages/wrapper.py": "import pyarrow"}
     write(study := tmp_path / "study", files)
     assert Use("untracked", [UNTRACKED[code]], []) in record(study, "plugin.py")
+
+
+def test_a_default_pool_runs_the_plugins_functions_and_is_tracked(tmp_path):
+    code = """\
+import multiprocessing
+assert multiprocessing.get_start_method(allow_none=True) is None
+def read(name): return open(name).read()
+with multiprocessing.Pool(1) as pool:
+    assert pool.map_async(read, ["a.txt"]).get(30) == ["text"]"""
+    write(study := tmp_path / "study", {"plugin.py": code, "a.txt": "text"})
+    found = record(study, "plugin.py")
+    assert [use for use in found if not use.states] == []
+    assert "run/a.txt" in {use.names[0] for use in found if use.kind == "file"}
 
 
 def test_what_the_usual_libraries_load_and_run_for_themselves_does_not_count(tmp_path):

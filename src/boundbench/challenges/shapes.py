@@ -182,7 +182,7 @@ class Planes(Centred):
 
     def steepest(self, domain: Domain, offset: Vector) -> float:
         longest = np.linalg.norm(self.slopes + offset, axis=1).max()
-        return float(max(longest, np.linalg.norm(offset)))
+        return max(float(longest), float(np.linalg.norm(offset)))
 
 
 class Bowl(Centred):

@@ -65,7 +65,7 @@ class Noisy(Sum):
         bias = np.abs(self.noise.mean(axis=0)).max()
         require(bias <= 1e-14 * np.abs(self.noise).max(), "its noise is biased")
         fair = self.shares.shape == (self.size,) and abs(self.shares.mean() - 1) <= 1e-14
-        require(fair and self.shares.min() >= 0, "its rows do not add up")
+        require(bool(fair and self.shares.min() >= 0), "its rows do not add up")
 
     def value(self, w: Vector) -> float:
         return self.mean.value(w)

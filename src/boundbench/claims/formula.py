@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import inspect
 import math
 from collections.abc import Callable, Container
 from types import FunctionType, SimpleNamespace
@@ -10,6 +9,7 @@ from types import FunctionType, SimpleNamespace
 import numpy as np
 
 from boundbench.problems.constants import Constants
+from boundbench.signatures import signature
 
 _LONGEST = 200  # characters, while every operation still has its brackets
 _CALLS = (
@@ -24,7 +24,7 @@ def spelled(bound: Callable[..., float], params: Container[str]) -> str:
     `params` are the solver's. Those that the bound names stay as names.
     """
     try:
-        named = {name for name in inspect.signature(bound).parameters if name in params}
+        named = {name for name in signature(bound).parameters if name in params}
         if named & {*Constants._fields, "T"}:
             return ""
         constants = Constants._make(map(_Symbol, Constants._fields))
@@ -55,7 +55,9 @@ class _Symbol:
 
     __bool__ = __eq__ = __array_ufunc__ = None  # type: ignore[assignment]
     __add__, __sub__, __mul__, __truediv__, __pow__ = map(_operator, [*"+-*/", "**"])
-    __radd__, __rsub__, __rmul__, __rtruediv__, __rpow__ = map(_operator, [*"+-*/", "**"], [-1] * 5)
+    __radd__, __rsub__, __rmul__, __rtruediv__, __rpow__ = (
+        _operator(sign, -1) for sign in [*"+-*/", "**"]
+    )
 
     def __init__(self, text: str) -> None:
         if len(text) > _LONGEST:

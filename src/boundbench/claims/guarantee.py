@@ -13,6 +13,7 @@ from boundbench.claims.measures import GAP, Measure
 from boundbench.claims.premises import Premise
 from boundbench.claims.search import least_size
 from boundbench.problems.constants import Constants
+from boundbench.signatures import signature
 
 Claim = Literal["always", "expectation", "probability"]
 Bound = Callable[..., float]  # of (constants, steps), and of any parameter that it names
@@ -51,7 +52,7 @@ class Guarantee:
     def delta(self) -> object:
         """For a claim with high probability: its bound's own default, or else the usual one."""
         assert self.formula
-        default = inspect.signature(self.formula).parameters["delta"].default
+        default = signature(self.formula).parameters["delta"].default
         return USUAL_DELTA if default is inspect.Parameter.empty else default
 
     def bound(self, constants: Constants, steps: float, **params: object) -> float:
@@ -59,12 +60,12 @@ class Guarantee:
         if self.formula is None:
             return math.nan
         if params:
-            named = inspect.signature(self.formula).parameters
+            named = signature(self.formula).parameters
             params = {key: value for key, value in params.items() if key in named}
         try:
             with np.errstate(divide="ignore", invalid="ignore"):
                 bound = float(self.formula(constants, steps, **params))
-        except (ZeroDivisionError, OverflowError):  # by a mu of 0, say
+        except ZeroDivisionError, OverflowError:  # by a mu of 0, say
             return math.inf
         # ∞·0 and ∞/∞ also mean that the bound needs a constant which the problem lacks.
         lacking = math.isnan(bound) and math.inf in (constants.D, constants.G, constants.L)
@@ -74,7 +75,7 @@ class Guarantee:
 
     def as_text(self, method: Callable[..., object]) -> str:
         """The bound, if it is one formula. The method's own parameters stay as names."""
-        params = list(inspect.signature(method).parameters)[3:]
+        params = list(signature(method).parameters)[3:]
         params += ["delta"] if self.claim == "probability" else []
         return spelled(self.formula, params) if self.formula else ""
 

@@ -4,7 +4,6 @@ Kernels take named tuples with ordinary methods: rows, oracles, and the compiled
 penalties and domains. `expose` makes those methods callable there, dispatched by type and inlined.
 """
 
-import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ from numba.core.ccallback import CFunc
 from numba.extending import intrinsic, overload_method, register_jitable
 
 from boundbench.compiled.cache import disk_cache
+from boundbench.signatures import signature
 
 # Full fastmath would assume away the NaN and infinity that the premise checks look for.
 OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
@@ -67,7 +67,7 @@ def _method_finder(name: str) -> Any:
     def find(self: Any, *args: Any) -> Any:
         owner = getattr(self.instance_class, "methods", self.instance_class)
         if method := owner.__module__.startswith("boundbench.") and getattr(owner, name, None):
-            find.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
+            find.__signature__ = signature(method)  # type: ignore[attr-defined]
         return method or None
 
     return find

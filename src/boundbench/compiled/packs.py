@@ -4,7 +4,6 @@ LLVM vectorises a long loop by itself, but ends it number by number, and a short
 Uncompiled, a pack is a NumPy array: the plain functions say what their compiled forms do.
 """
 
-import inspect
 import operator
 from typing import Any
 
@@ -14,6 +13,8 @@ from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from boundbench.signatures import signature
 
 _ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
 _FEATURES = get_host_cpu_features() if _ASKED is None else _ASKED
@@ -66,9 +67,9 @@ def _compiles(function: Any, result: Any, *kinds: Any) -> Any:
         arrays = [kind for kind in given if isinstance(kind, types.Array)]
         numbers = all(array.dtype == types.float64 for array in arrays[:1])
         plain = numbers and all(array.layout == "C" for array in arrays)
-        return result if plain and all(map(isinstance, given, kinds)) else None
+        return result if plain and all(map(isinstance, given, kinds, strict=False)) else None
 
-    typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    typer.__signature__ = signature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda _context: typer)
     return lower_builtin(function, *kinds)
 

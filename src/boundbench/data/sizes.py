@@ -1,9 +1,9 @@
 """Estimate a dataset's size without reading it all, to plan memory and work."""
 
+import io
 import re
 import zipfile
 from collections.abc import Sequence
-from contextlib import nullcontext
 from math import prod
 from pathlib import Path
 from typing import IO
@@ -66,9 +66,17 @@ def _array_shape(file: IO[bytes]) -> tuple[int, ...]:
     return np.lib.format.read_array_header_2_0(file)[0]
 
 
+class _ShortReads(io.FileIO):
+    """A decompressor reads far ahead, which would hide how little of the file it has used."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(size and min(size, 512))
+
+
 def _text_size(path: Path, kind: str) -> tuple[int, int, int | None]:
     """If the rest of the file is like its start, and was compressed as well."""
-    with path.open("rb") as raw, COMPRESSIONS.get(path.suffix.lower(), nullcontext)(raw) as plain:
+    unpacked = COMPRESSIONS.get(path.suffix.lower(), io.BufferedReader)
+    with _ShortReads(path) as raw, unpacked(raw) as plain:
         sample = plain.read(_SAMPLE_BYTES)
         times = path.stat().st_size / raw.tell() if plain.read(1) else 1
     rows = round(max(1, sample.count(b"\n"), sample.count(b"\r")) * times)

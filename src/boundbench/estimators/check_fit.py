@@ -177,7 +177,7 @@ def _as_problem(model: Any, terms: Terms, X: Matrix, y: Vector) -> tuple[Problem
         y,
         loss=terms.loss,
         penalty="elastic_net",
-        lam=terms.strength / total,
+        lam=float(terms.strength / total),
         l1_ratio=float(terms.l1_ratio),
         domain="none",
         intercept="penalised" if fitted and scaling else fitted,

@@ -14,6 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Vector
 
+_UNSET = "deprecated"  # the default of a parameter that is on its way out
 _L1_RATIOS = {"l2": 0.0, "l1": 1.0}
 _SGD_LOSSES = {
     "hinge": "hinge",
@@ -39,24 +40,24 @@ def translate(model: Any, y: Any, weights: Vector) -> Terms:
 
 
 def _logistic(model: Any, y: Any, weights: Vector) -> Terms:
-    terms = _logistic_terms(model, y, weights, model.C, model.l1_ratio)
-    scaling = model.intercept_scaling if model.solver == "liblinear" else None
-    return terms._replace(intercept_scaling=scaling)
+    strength = model.alpha if model.C == _UNSET else 1 / model.C
+    scaling = 1.0 if model.intercept_scaling == _UNSET else model.intercept_scaling
+    return _logistic_terms(model, y, weights, strength, model.l1_ratio, scaling)
 
 
 def _logistic_cv(model: Any, y: Any, weights: Vector) -> Terms:
     if not model.refit:
         raise _refusal(model, "refit=False, which averages fits to different rows")
-    terms = _logistic_terms(model, y, weights, np.ravel(model.C_)[0], np.ravel(model.l1_ratio_)[0])
-    # Its last fit ignores intercept_scaling.
-    return terms._replace(intercept_scaling=1.0 if model.solver == "liblinear" else None)
+    strength, ratio = np.ravel(model.alpha_)[0], np.ravel(model.l1_ratio_)[0]
+    return _logistic_terms(model, y, weights, strength, ratio, 1.0)  # its last fit scales nothing
 
 
-def _logistic_terms(model: Any, y: Any, weights: Vector, C: float, l1_ratio: float | None) -> Terms:
-    penalty = getattr(model, "penalty", "deprecated")  # where it is given, it overrides l1_ratio
+def _logistic_terms(
+    model: Any, y: Any, weights: Vector, strength: float, l1_ratio: float, scaling: float
+) -> Terms:
     weights = weights * _class_factors(model, y, weights)
-    strength = 0.0 if penalty is None else 1 / C
-    return Terms("logistic", weights, strength, _L1_RATIOS.get(penalty, l1_ratio or 0.0))
+    penalised = model.solver == "liblinear"
+    return Terms("logistic", weights, strength, l1_ratio, scaling if penalised else None)
 
 
 def _linear_svc(model: Any, y: Any, weights: Vector) -> Terms:

@@ -100,7 +100,7 @@ def watched(
 
 
 def _keep_the_stack(file: int) -> None:
-    faulthandler.enable(file)
+    faulthandler.enable(file, c_stack=False)
     plain_exit, own = os._exit, os.getpid()
 
     def exit_with_stack(status: int) -> NoReturn:

@@ -15,6 +15,7 @@ from boundbench.learning.linear import fit_halfspace
 from boundbench.plugins.faults import blame
 from boundbench.plugins.registry import Registry
 from boundbench.problems.inputs import Matrix, Vector
+from boundbench.signatures import signature
 
 # (X, y, weights, rng, **parameters) to a function of rows, or to an object with `predict`
 Fit: TypeAlias = Callable[..., Any]
@@ -77,7 +78,7 @@ def resolve(learner: Any, params: dict[str, Any]) -> Fit | None:
     try:
         if hasattr(learner, "fit"):
             return _classifier(learner, params)
-        inspect.signature(learner).bind("X", "y", "weights", "rng", **params)
+        signature(learner).bind("X", "y", "weights", "rng", **params)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"the learner {name} cannot be used: {error}. Give a function of (X, y, weights, rng) "

@@ -13,6 +13,7 @@ TRANSPARENT |= {"joblib", "markupsafe", "platform", "psutil", "threadpoolctl"}
 # `linecache` is Python, but its reads are taken for a traceback's.
 _NATIVE_READERS = re.compile(
     r"\b(mmread|mminfo|read_hdf|HDFStore|read_spss|read_sql\w*|jit\.load|torch\.from_file"
+    r"|InterpreterPoolExecutor|(?:(?<=concurrent\.)|(?<=import ))interpreters"
     r"|load_library|cpp_extension|linecache|(?<=[.'])GUROBI|(?<=[.'])IPOPT)\b"
 )
 _STANDARD = {"_dbm", "_gdbm"}  # the others raise an audit event
@@ -28,7 +29,7 @@ def native_readers(source: bytes) -> list[str]:
     """The opaque modules that this code imports, and the functions like them that it names."""
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # which its import is about to raise
+    except SyntaxError, ValueError:  # which its import is about to raise
         return []
     modules, code = [], ast.unparse(tree)  # with no comments
     for node in ast.walk(tree):

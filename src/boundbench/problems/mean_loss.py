@@ -173,7 +173,7 @@ class MeanLoss(Objective):
         if not sizes.any():  # however steep the loss is
             return Bounds(0.0, 0.0)
         G, sigma = steepest * sizes.max(), steepest * math.sqrt(mean_square)
-        return Bounds(G, self._smoothness(longest.max()), sigma=sigma)
+        return Bounds(float(G), self._smoothness(float(longest.max())), sigma=sigma)
 
     def _slope_bounds(self, domain: Domain) -> Vector | float:
         """For each row, or for all, a bound on the loss's slope over the domain."""
@@ -199,6 +199,7 @@ class MeanLoss(Objective):
         if not (self.free_intercept and ridge and self.loss.shape == "quadratic"):
             return 0.0
         c: Vector | float = self.loss.smoothness
+        norms: Vector | np.floating
         if reading is Reading.WHOLE:
             total = float(self.weights.sum())
             c, norms = c * total, np.linalg.norm(self.combine(self.weights)) / (total or 1)

@@ -1,6 +1,5 @@
 """Objectives by name, for study files: `objective: {name: quadratic, features: 10}`."""
 
-import inspect
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from boundbench.plugins.registry import Registry
 from boundbench.problems.formulas import LogSumExp, Norm, Quadratic
 from boundbench.problems.inputs import Vector
 from boundbench.problems.objective import Objective
+from boundbench.signatures import signature
 
 Factory = TypeVar("Factory", bound=Callable[..., Objective])
 
@@ -39,7 +39,7 @@ def objective(factory: Factory) -> Factory:
 
 def check_objective(name: str, params: Mapping[str, Any]) -> None:
     """Refuse an unknown name, and an unknown or missing parameter, without building anything."""
-    declared = inspect.signature(choose("objective", name, OBJECTIVES)).parameters
+    declared = signature(choose("objective", name, OBJECTIVES)).parameters
     known = {key: entry for key, entry in declared.items() if key != "rng"}
     for key in params:
         if key not in known:
@@ -54,7 +54,7 @@ def check_objective(name: str, params: Mapping[str, Any]) -> None:
 def make_objective(name: str, params: Mapping[str, Any], rng: np.random.Generator) -> Objective:
     check_objective(name, params)
     factory = OBJECTIVES[name]
-    seeded = {"rng": rng} if "rng" in inspect.signature(factory).parameters else {}
+    seeded = {"rng": rng} if "rng" in signature(factory).parameters else {}
     try:
         made = factory(**params, **seeded)
     except InputError as error:

@@ -69,7 +69,7 @@ class QuadraticModel:
             step = self._step_in_ball(self.ridge, w, gradient, tolerance, enough)
         change = self.hessian.predictions(step) if step.any() else np.zeros_like(slopes)
         if self.hessian.centred:
-            shift -= self.weights @ change / self.weights.sum()
+            shift -= float(self.weights @ change / self.weights.sum())
         return (np.append(step, shift), change + shift) if w.size < point.size else (step, change)
 
     def _step_in_ball(

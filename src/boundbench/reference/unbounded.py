@@ -17,7 +17,7 @@ def far_radius(problem: Problem, point: Vector) -> float:
     """A power of ten far above the norm of the weights, and above a natural unit for them."""
     data, unit = problem.objective, 1.0
     if isinstance(data, MeanLoss):
-        unit = float(np.ptp(data.y) or np.abs(data.y).max() or 1) / (data.given_norms.max() or 1)
+        unit = float((np.ptp(data.y) or np.abs(data.y).max() or 1) / (data.given_norms.max() or 1))
     norm = float(np.linalg.norm(point[: problem.penalty.covered(point.size)]))
     return 10.0 ** math.ceil(math.log10(FAR * max(norm, unit)))
 

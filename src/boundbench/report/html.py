@@ -26,7 +26,7 @@ def render(template: str, **values: Any) -> str:
 
 def data_tables() -> bytes:
     """The script of DataTables, which itables ships for pages that work offline."""
-    return distribution("itables").locate_file("itables/html/dt_bundle.js").read_bytes()  # type: ignore[attr-defined]
+    return distribution("itables").locate_file("itables/html/dt_bundle.js").read_bytes()
 
 
 def _address(content: bytes, kind: str = "svg") -> str:

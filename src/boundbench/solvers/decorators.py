@@ -10,6 +10,7 @@ from boundbench.claims.measures import GAP, MEASURES
 from boundbench.claims.premises import COMPOSITE, KNOWN_OPTIMUM, PREMISES
 from boundbench.errors import InputError, choose
 from boundbench.plugins.registry import Registry
+from boundbench.signatures import signature
 from boundbench.solvers.descent.rule import Output, Rule
 from boundbench.solvers.oracles import ORACLES, Full, Oracle, Sample, Stream
 from boundbench.solvers.solver import Method, Solver, StepRule
@@ -70,7 +71,7 @@ def solver(
         if hasattr(function, "py_func"):
             raise InputError(f"remove @numba.njit from {function.__name__}, and use compile=True")
         kind, name = choose("oracle", oracle, ORACLES), function.__name__
-        if len(inspect.signature(function).parameters) < 3:
+        if len(signature(function).parameters) < 3:
             raise InputError(f"solver {name} must take (problem, steps, rng)")
         guarantee = _guarantee(name, kind, bound, claim, assumes, measure, statement)
         return register(Solver(name, _title(function), function, kind, guarantee, cost, compile))
@@ -125,7 +126,7 @@ def step_rule(
         kinds = {kind.name: kind for kind in (Full, Sample, Stream)}
         kind, name = choose("oracle", oracle, kinds), rule.__name__
         choose("output", output, dict.fromkeys(get_args(Output)))
-        if len(inspect.signature(rule).parameters) != 2:
+        if len(signature(rule).parameters) != 2:
             raise InputError(f"step rule {name} must take (c, now)")
         guarantee = _guarantee(name, kind, bound, claim, assumes, measure, statement)
         if {COMPOSITE, KNOWN_OPTIMUM} & {*guarantee.premises}:
@@ -155,7 +156,7 @@ def _guarantee(
     choose("claim", claim, dict.fromkeys(get_args(Claim)))
     if bound is not None and not callable(bound):
         raise InputError(f"the bound of {name} must be a function, such as lambda c, steps: ...")
-    if claim == "probability" and not (bound and "delta" in inspect.signature(bound).parameters):
+    if claim == "probability" and not (bound and "delta" in signature(bound).parameters):
         raise InputError(f"the bound of {name} must name delta, as in lambda c, steps, delta: ...")
     quantity = choose("measure", measure, MEASURES)
     if oracle.online and quantity is not GAP:

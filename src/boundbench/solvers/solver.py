@@ -19,6 +19,7 @@ from boundbench.errors import InputError
 from boundbench.problems.constants import Constants
 from boundbench.problems.inputs import Vector
 from boundbench.problems.problem import Problem
+from boundbench.signatures import signature
 from boundbench.solvers.descent.ledger import Ledger
 from boundbench.solvers.descent.rule import Output, Rule
 from boundbench.solvers.oracles import Oracle, Stream, whole_problem
@@ -92,7 +93,7 @@ class Solver(Displayed):
     @cached_property
     def _own(self) -> dict[str, inspect.Parameter]:
         """The function's parameters, after the three that every method has."""
-        return dict(list(inspect.signature(self.function).parameters.items())[3:])
+        return dict(list(signature(self.function).parameters.items())[3:])
 
     @cached_property
     def open_ended(self) -> bool:
@@ -100,8 +101,8 @@ class Solver(Displayed):
         if self.oracle.online or not inspect.isgeneratorfunction(self.function):
             return False
         code = list(dis.get_instructions(inspect.unwrap(self.function)))
-        steps = list(inspect.signature(self.function).parameters)[1]
-        returns = any(op.opname in ("RETURN_VALUE", "RETURN_CONST") for op in code)
+        steps = list(signature(self.function).parameters)[1]
+        returns = any(op.opname == "RETURN_VALUE" for op in code)
         return not (returns and any(steps in op.argrepr.split(", ") for op in code))
 
     def complete(self, params: Params) -> Params:

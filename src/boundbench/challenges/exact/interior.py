@@ -84,7 +84,7 @@ def maximise(program: Program) -> Solution:
         width = min(upper - best.value if best else math.inf, 1e3 * max(bound - value, gap))
         if width <= _WIDTH * abs(value):
             break
-        broken = slack[~used].min(initial=0) < 2 * min(slack[used].min(), 0)
+        broken = slack[~used].min(initial=0) < 2 * slack[used].min(initial=0)
         if broken and not (mended and value - mended.value < _TOLERATED * gap):
             # Add the broken rows, and go back two steps so that they have room to act.
             used |= slack <= 0

@@ -76,7 +76,7 @@ class Trace:
     def inside(self, point: Vector) -> bool:
         """Whether the point lies in every domain: whether it is a mean of points that do."""
         others = np.abs(np.delete(point, self.points)).max(initial=0)
-        return not self.confined or max(others, -point[self.points].min()) <= _ROUNDING
+        return not self.confined or bool(max(others, -point[self.points].min()) <= _ROUNDING)
 
     def new_calls(self, *kinds: Kind) -> list[Call]:
         return [call for call in self.calls if call.new and call.kind in kinds]

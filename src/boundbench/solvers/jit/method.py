@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from boundbench.compiled.jit import OPTIONS, kernel
 from boundbench.errors import InputError
+from boundbench.signatures import signature
 from boundbench.solvers.jit import view
 from boundbench.solvers.jit.rows import as_model
 from boundbench.solvers.oracles import Oracle, Stream, whole_problem
@@ -117,7 +118,7 @@ class _ForNumba(ast.NodeTransformer):
 @cache
 def _compiled(method: Method) -> _Compiled:
     definition, names = _source(method)
-    problem, _, rng, *_ = inspect.signature(method).parameters
+    problem, _, rng, *_ = signature(method).parameters
     # Decorators, defaults and annotations were worked out when the method was defined.
     definition.decorator_list, definition.returns, definition.args.defaults = [], None, []
     for argument in definition.args.args:
@@ -159,7 +160,7 @@ def _asks(function: Method, problem: str, seen: set[tuple[Method, str]]) -> Iter
             )
             if is_jitted(called):
                 helper = inspect.unwrap(called)
-                given = [*zip(inspect.signature(helper).parameters, node.args, strict=False)]
+                given = [*zip(signature(helper).parameters, node.args, strict=False)]
                 for name, value in given + [(key.arg or "", key.value) for key in node.keywords]:
                     if ast.unparse(value) == problem and (helper, name) not in seen:
                         yield from _asks(helper, name, seen)

@@ -1,6 +1,5 @@
 """An oracle as a compiled method sees it. Its methods are those of solvers/oracles.py."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +11,7 @@ from numba.extending import overload_attribute, overload_method
 from boundbench.compiled.hints import unlikely
 from boundbench.compiled.jit import OPTIONS, call_address, check_signals, inline, kernel, unowned
 from boundbench.problems.rows import add_row as add_one_row
+from boundbench.signatures import signature
 from boundbench.solvers.jit import rows
 
 # Places in `tallies`, which Python reads while the method runs and afterwards.
@@ -58,7 +58,7 @@ def _method(function: Callable[..., Any]) -> Callable[..., Any]:
     def chosen(*_types: Any) -> Any:
         return function
 
-    chosen.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    chosen.__signature__ = signature(function)  # type: ignore[attr-defined]
     options: dict[str, Any] = {"strict": False, "jit_options": {**OPTIONS, "forceinline": True}}
     overload_method(_ViewType, function.__name__, **options)(chosen)
     return function

@@ -104,6 +104,7 @@ def liblinear(oracle: Full, steps: int, rng: np.random.Generator) -> Vector:
         model = LinearSVR(loss=kind, **shared)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is what is measured
+        warnings.simplefilter("ignore", FutureWarning)  # pyproject.toml stops before its removal
         model.fit(X, data.y, sample_weight=weights)
     oracle.count(steps, rows=max(int(np.max(model.n_iter_)), 1) * data.size)
     return problem.project(model.coef_.ravel())

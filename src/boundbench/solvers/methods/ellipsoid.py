@@ -48,7 +48,7 @@ def ellipsoid(
     centre, axes = np.zeros(d), c.R * np.eye(d)
     best, lowest = start, math.inf
     for _ in range(steps if d else 0):
-        point = start + (centre if basis is None else basis @ centre)
+        point: Vector = start + (centre if basis is None else basis @ centre)
         cut = domain.normal(point)
         if cut @ point <= domain.support(cut):
             point = problem.project(point)

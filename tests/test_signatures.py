@@ -1,0 +1,46 @@
+"""Annotations may name what is imported only for a type checker."""
+
+import inspect
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pytest
+
+import boundbench as bb
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from boundbench import Constants, Problem
+
+
+def bound(c: Constants, steps: int) -> float:
+    return c.D * c.G / steps**0.5
+
+
+def moved(problem: Problem, w: NDArray, size: float) -> NDArray:
+    return problem.project(w - size * problem.gradient(w))
+
+
+def averaged(problem: Problem, steps: int, rng) -> NDArray:
+    w = problem.start
+    total = np.zeros_like(w)
+    for _ in range(steps):
+        total += w
+        w = moved(problem, w, problem.D / (problem.G * steps**0.5))
+    return total / steps
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_plugin_with_such_annotations_runs(compiled):
+    data = bb.generate("svm", rows=30, features=3)
+    problem = bb.Problem(data.X, data.y, loss="hinge", radius=1)
+    mine = bb.solver(bound=bound, compile=compiled)(averaged)
+    run = bb.solve(problem, mine, steps=50)
+    assert run.value == pytest.approx(bb.solve(problem, "gd", steps=50).value)
+    assert bb.judge(run).verdict == "holds"
+
+
+def test_every_public_function_and_class_has_a_signature():
+    public = [getattr(bb, name) for name in bb.__all__ if name != "InputError"]
+    assert all(inspect.signature(each) is not None for each in public if callable(each))
