@@ -3,6 +3,7 @@
 import inspect
 from typing import TYPE_CHECKING
 
+import numba
 import numpy as np
 import pytest
 
@@ -18,7 +19,8 @@ def bound(c: Constants, steps: int) -> float:
     return c.D * c.G / steps**0.5
 
 
-def moved(problem: Problem, w: NDArray, size: float) -> NDArray:
+@numba.njit
+def moved(problem, w, size):
     return problem.project(w - size * problem.gradient(w))
 
 
@@ -27,7 +29,7 @@ def averaged(problem: Problem, steps: int, rng) -> NDArray:
     total = np.zeros_like(w)
     for _ in range(steps):
         total += w
-        w = moved(problem, w, problem.D / (problem.G * steps**0.5))
+        w = moved(problem, w, problem.constants.D / (problem.constants.G * steps**0.5))
     return total / steps
 
 
@@ -38,7 +40,7 @@ def test_a_plugin_with_such_annotations_runs(compiled):
     mine = bb.solver(bound=bound, compile=compiled)(averaged)
     run = bb.solve(problem, mine, steps=50)
     assert run.value == pytest.approx(bb.solve(problem, "gd", steps=50).value)
-    assert bb.judge(run).verdict == "holds"
+    assert bb.judge(run, problem.reference).verdict == "holds"
 
 
 def test_every_public_function_and_class_has_a_signature():

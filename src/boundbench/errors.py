@@ -9,9 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any, TypeVar
-
-Entry = TypeVar("Entry")
+from typing import Any
 
 _SHORTAGES = "ENOMEM ENOSPC EDQUOT EFBIG EMFILE ENFILE EAGAIN ENOBUFS"
 _OUTAGES = "EIO ESTALE EROFS ENOLCK ENETDOWN ENETUNREACH EHOSTUNREACH"
@@ -65,7 +63,7 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def choose(key: str, name: str, options: Mapping[str, Entry]) -> Entry:
+def choose[Entry](key: str, name: str, options: Mapping[str, Entry]) -> Entry:
     if not (isinstance(name, Hashable) and name in options):
         close = "".join(
             f"did you mean {near}? " for near in get_close_matches(str(name), options, 1)

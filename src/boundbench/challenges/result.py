@@ -31,7 +31,7 @@ class Hardest(NamedTuple):
 class Exact(NamedTuple):
     function_class: str
     steps: int
-    worst_case: "WorstCase"
+    worst_case: WorstCase
 
 
 @dataclass(frozen=True, repr=False)

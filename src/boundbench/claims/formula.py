@@ -42,11 +42,11 @@ def _text(value: object) -> str:
     return value.text if isinstance(value, _Symbol) else f"({value})"
 
 
-def _operator(sign: str, order: int = 1) -> Callable[..., "_Symbol"]:
+def _operator(sign: str, order: int = 1) -> Callable[..., _Symbol]:
     return lambda *sides: _Symbol(f"({sign.join(map(_text, sides[::order]))})")
 
 
-def _call(name: str) -> Callable[..., "_Symbol"]:
+def _call(name: str) -> Callable[..., _Symbol]:
     return lambda *values: _Symbol(f"{name}({','.join(map(_text, values))})")
 
 
@@ -64,7 +64,7 @@ class _Symbol:
             raise OverflowError(text)
         self.text = text
 
-    def __neg__(self) -> "_Symbol":
+    def __neg__(self) -> _Symbol:
         return _Symbol(f"(-{self.text})")
 
 

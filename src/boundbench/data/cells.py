@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +14,8 @@ from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError
 from boundbench.problems.inputs import LARGEST_VALUE, Vector
 
-Cells: TypeAlias = pa.Array | pa.ChunkedArray
-Place: TypeAlias = Callable[[int], str]  # where in the file the cell of this index stands
+type Cells = pa.Array | pa.ChunkedArray
+type Place = Callable[[int], str]  # where in the file the cell of this index stands
 
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
 _PADDING = ' \t\n"'

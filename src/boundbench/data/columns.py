@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import dropwhile, islice
-from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -14,8 +13,8 @@ from boundbench.data.formats import SAMPLE_LINES
 from boundbench.data.spec import DatasetSpec
 from boundbench.errors import InputError, located
 
-Row: TypeAlias = tuple[int, list[str]]  # a line or row number, and its cells
-Batch: TypeAlias = tuple[Sequence[int], list[Cells]]  # line or row numbers, and every column
+type Row = tuple[int, list[str]]  # a line or row number, and its cells
+type Batch = tuple[Sequence[int], list[Cells]]  # line or row numbers, and every column
 
 
 @dataclass(frozen=True)

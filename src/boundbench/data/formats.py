@@ -71,7 +71,7 @@ def decoding(kind: str) -> Iterator[None]:
     """A format's library may raise anything at all on a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__

@@ -109,7 +109,7 @@ def arff_columns(path: Path, spec: DatasetSpec) -> Columns:
                 attributes[:] = table["attributes"]
                 for row in table["data"]:
                     yield lines.count, [_text(cell, spec) for cell in row]
-            except (InputError, UnicodeError):
+            except InputError, UnicodeError:
                 raise
             except (arff.ArffException, ValueError, LookupError) as error:
                 kind = " ".join(re.findall("[A-Z][a-z]+", type(error).__name__)).lower()

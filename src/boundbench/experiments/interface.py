@@ -17,7 +17,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from boundbench.errors import InputError
 
@@ -48,7 +48,7 @@ class Size(NamedTuple):
         return _INTERPRETER_MEGABYTES + math.ceil(data / 1e6)
 
 
-Sizes: TypeAlias = Mapping[str | None, Size]  # by dataset; None stands for no data
+type Sizes = Mapping[str | None, Size]  # by dataset; None stands for no data
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class JobSpec:
     work: float
     megabytes: int
     data: Sequence[str | None] = ()  # the datasets that it opens
-    after: Sequence["JobSpec"] = ()  # earlier jobs whose results it reads
+    after: Sequence[JobSpec] = ()  # earlier jobs whose results it reads
     files: Sequence[Path] = ()  # the user's files that it reads itself
     functions: Sequence[str] = ()  # those that it calls, which plugins must define
     rows: int = 0  # of tables, if there are enough to slow the report
@@ -77,17 +77,17 @@ class Task(Protocol):
     plugins: list[str]  # the files that it loads
     source: Path  # what the study's paths are relative to
     folder: Path  # where its files are, once it has finished
-    crash: "Crash | None"  # if a plugin killed the first try: report that, and do not call it again
+    crash: Crash | None  # if a plugin killed the first try: report that, and do not call it again
 
     def load_plugins(self) -> None: ...
     def check_files(self) -> None: ...
-    def tables(self) -> "Tables":
+    def tables(self) -> Tables:
         """The finished job's rows."""
 
-    def earlier(self) -> Sequence["Task"]:
+    def earlier(self) -> Sequence[Task]:
         """The jobs that its `JobSpec` comes after."""
 
-    def datasets(self) -> Mapping[str, "Dataset"]: ...
+    def datasets(self) -> Mapping[str, Dataset]: ...
 
 
 def refuse_beyond(estimate: float, most: int, unit: str, cure: str) -> None:

@@ -23,10 +23,10 @@ class Question:
     constants: Mapping[str, float]
     study: Any = None  # with the `Keys` of every kind
     folder: Path = Path()
-    _datasets: dict[str, "Dataset"] = field(default_factory=dict)
-    _edges: dict[str, "Edge"] = field(default_factory=dict)
+    _datasets: dict[str, Dataset] = field(default_factory=dict)
+    _edges: dict[str, Edge] = field(default_factory=dict)
 
-    def dataset(self, name: str) -> "Dataset":
+    def dataset(self, name: str) -> Dataset:
         from boundbench.data.load import load
 
         if name not in self._datasets:
@@ -35,7 +35,7 @@ class Question:
                 self._datasets[name] = load(source, derive_seed(self.study.seed, "dataset", name))
         return self._datasets[name]
 
-    def edge(self, name: str) -> "Edge":
+    def edge(self, name: str) -> Edge:
         """The best edge of stumps on a dataset, which may take seconds to find."""
         from boundbench.learning.boosting import best_edge
 

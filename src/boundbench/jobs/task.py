@@ -23,11 +23,11 @@ class Task:
     def tables(self) -> Tables:
         return Tables.parse([self.plan.tables(self.job.id)])
 
-    def earlier(self) -> list["Task"]:
+    def earlier(self) -> list[Task]:
         jobs = (self.plan.jobs[need] for need in self.job.needs)
         return [Task(self.plan, job) for job in jobs if job.kind in MEASURING]
 
-    def datasets(self) -> dict[str, "Dataset"]:
+    def datasets(self) -> dict[str, Dataset]:
         from boundbench.data.store import open_dataset
 
         jobs = (self.plan.jobs[need] for need in self.job.needs)

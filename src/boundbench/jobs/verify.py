@@ -51,7 +51,7 @@ def verify_results(folder: Path, run_plugins: bool = False) -> Findings:
 def _provenance(folder: Path) -> dict[str, Any]:
     try:
         provenance = read_provenance(folder)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"{folder} has no readable {PROVENANCE}; name a finished study's results/NAME"
         ) from None
@@ -139,5 +139,5 @@ def _compare(record: type[Record], rows: list[Cells], path: Path, exact: bool) -
 def _close(cell: str, expected: str) -> bool:
     try:
         return math.isclose(float(cell), float(expected), rel_tol=1e-12)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False

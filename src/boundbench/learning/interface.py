@@ -1,7 +1,7 @@
 """What boosting asks of a weak learner."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from boundbench.errors import InputError
 from boundbench.problems.inputs import Matrix, Vector
 
-Flags: TypeAlias = NDArray[np.bool_]
-Hypothesis: TypeAlias = Callable[[Matrix], NDArray[Any]]  # rows to −1 and +1
+type Flags = NDArray[np.bool_]
+type Hypothesis = Callable[[Matrix], NDArray[Any]]  # rows to −1 and +1
 
 
 class WeakLearner(Protocol):

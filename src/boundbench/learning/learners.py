@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.random import Generator
@@ -18,7 +18,7 @@ from boundbench.problems.inputs import Matrix, Vector
 from boundbench.signatures import signature
 
 # (X, y, weights, rng, **parameters) to a function of rows, or to an object with `predict`
-Fit: TypeAlias = Callable[..., Any]
+type Fit = Callable[..., Any]
 
 SPECIAL = ("stump", "adversary")  # these keep state between rounds, so they are not functions
 FUNCTIONS: Registry[Fit] = Registry(linear=fit_halfspace)

@@ -1,15 +1,12 @@
 """Solvers, objectives and weak learners by name."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Entry = TypeVar("Entry")
 
 # A job loads only the plugins that it needs. This loads the others, if one of them is asked for.
 PENDING: list[Callable[[], None]] = []
 
 
-class Registry(dict[str, Entry]):
+class Registry[Entry](dict[str, Entry]):
     def __contains__(self, name: object) -> bool:
         while PENDING and not super().__contains__(name):
             PENDING.pop()()

@@ -115,7 +115,7 @@ def _state(kind: Kind, path: Path) -> str:
         shape = "file" if path.is_file() else "folder" if path.is_dir() else "other"
         link = f" through {digest(os.readlink(path))}" if path.is_symlink() else ""
         return shape + link if path.exists() else ABSENT
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ABSENT
     except (OSError, ValueError) as error:
         raise_if_machine_failed(error)

@@ -33,7 +33,7 @@ class Domain(Part, ABC):
     radius: float
 
     @property
-    def inner(self) -> "Domain":
+    def inner(self) -> Domain:
         """The set of the weights alone, without a free intercept."""
         return self
 
@@ -92,7 +92,7 @@ class Domain(Part, ABC):
         norm = math.sqrt(w @ w) if self.order == 2 else np.linalg.norm(w, self.order)
         return bool(norm <= self.radius * (1 + tolerance))
 
-    def constraints(self, cp: ModuleType, w: "Expression") -> list["Constraint"]:
+    def constraints(self, cp: ModuleType, w: Expression) -> list[Constraint]:
         """The set in CVXPY, whose module is `cp`."""
         return [cp.norm(w, self.order) <= self.radius]
 
@@ -151,7 +151,7 @@ class Everywhere(Ball):
     def contains(self, w: Vector, tolerance: float = 1e-9) -> bool:
         return bool(np.isfinite(w).all())
 
-    def constraints(self, cp: ModuleType, w: "Expression") -> list["Constraint"]:
+    def constraints(self, cp: ModuleType, w: Expression) -> list[Constraint]:
         return []
 
 
@@ -260,7 +260,7 @@ class Simplex(L1Ball):
         slack = tolerance * self.radius
         return bool(w.min() >= -slack and abs(w.sum() - self.radius) <= slack)
 
-    def constraints(self, cp: ModuleType, w: "Expression") -> list["Constraint"]:
+    def constraints(self, cp: ModuleType, w: Expression) -> list[Constraint]:
         return [w >= 0, cp.sum(w) == self.radius]
 
 

@@ -68,7 +68,7 @@ class Hull(Domain):
             return False
         return bool(np.linalg.norm(self.normal(w)) <= tolerance * self.D)
 
-    def constraints(self, cp: ModuleType, w: "Expression") -> list["Constraint"]:
+    def constraints(self, cp: ModuleType, w: Expression) -> list[Constraint]:
         shares = cp.Variable(len(self.points), nonneg=True)
         return [w == shares @ self.points, cp.sum(shares) == 1]
 

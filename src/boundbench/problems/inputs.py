@@ -1,7 +1,7 @@
 """Turn what users hold (arrays, sparse matrices, frames, labels) into what kernels take."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from boundbench import errors
 from boundbench.errors import InputError, choose
 
-Vector: TypeAlias = NDArray[np.floating]
-Indices: TypeAlias = NDArray[np.intp]
+type Vector = NDArray[np.floating]
+type Indices = NDArray[np.intp]
 # Dense or sparse; SciPy's have no common type. After `as_matrix` it is a C-ordered float64 array,
 # or a canonical float64 CSR array.
-Matrix: TypeAlias = Any
+type Matrix = Any
 Order = Literal["given", "shuffled", "sorted", "drifting"]
 Intercept = bool | Literal["penalised"]  # True: neither penalised nor constrained
 ClassWeight = Literal["balanced"] | Mapping[Any, float]
@@ -195,7 +195,7 @@ def _named(name: object, labels: list[Any]) -> list[Any]:
 def _spelling(label: Any) -> float | str:
     try:
         return float(label)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return str(label)
 
 

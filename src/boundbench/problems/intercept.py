@@ -84,7 +84,7 @@ class SparingIntercept(Penalty):
         """It is flat along the intercept, so by itself it is not strongly convex."""
         return self.wrapped.bounds(domain.inner, dimension - 1)._replace(mu=0.0)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return self.wrapped.expression(cp, w[:-1])
 
 
@@ -157,7 +157,7 @@ class WithIntercept(Domain):
         within = self.low - slack <= w[-1] <= self.high + slack
         return bool(within) and self.wrapped.contains(w[:-1], tolerance)
 
-    def constraints(self, cp: ModuleType, w: "Expression") -> list["Constraint"]:
+    def constraints(self, cp: ModuleType, w: Expression) -> list[Constraint]:
         return [*self.wrapped.constraints(cp, w[:-1]), w[-1] >= self.low, w[-1] <= self.high]
 
     def __repr__(self) -> str:

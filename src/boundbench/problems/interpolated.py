@@ -164,7 +164,7 @@ class MaxAffine(Penalty):
     def bounds(self, domain: Domain, dimension: int) -> Bounds:
         return Bounds(float(np.linalg.norm(self.slopes, axis=1).max()), math.inf)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return cp.max(self.heights + self.slopes @ w)
 
     def _not_separable(self, *_: object) -> NoReturn:

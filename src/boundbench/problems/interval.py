@@ -23,7 +23,7 @@ _MARGIN = 1e-6  # covers the rounding of the running sums
 _NARROWEST = 1 / 64  # of its distance from 0, since tolerances measure rounding against D
 
 
-def intercept_interval(data: "MeanLoss", domain: Domain) -> Interval:
+def intercept_interval(data: MeanLoss, domain: Domain) -> Interval:
     """For weights in `domain`."""
     features = data.dimension - 1
     radius = domain.outer_radius(features)
@@ -38,7 +38,7 @@ def intercept_interval(data: "MeanLoss", domain: Domain) -> Interval:
     return middle - half, middle + half
 
 
-def _class_end(data: "MeanLoss", label: float, radius: float, offset: float) -> float:
+def _class_end(data: MeanLoss, label: float, radius: float, offset: float) -> float:
     """How far the intercept can lie on the wrong side of one class."""
     weights = data.weights * (data.y == label)
     totals = np.cumsum(weights)
@@ -51,7 +51,7 @@ def _class_end(data: "MeanLoss", label: float, radius: float, offset: float) -> 
     return data.loss.worst_margin(float(share)) + 2 * offset + radius * longest
 
 
-def _around_targets(data: "MeanLoss", radius: float, offset: float) -> Interval:
+def _around_targets(data: MeanLoss, radius: float, offset: float) -> Interval:
     weights, totals = data.weights, np.cumsum(data.weights)
     seen, centre = totals > 0, float(weights @ data.y / totals[-1])
     least, greatest = data.loss.slope_range(data.y)

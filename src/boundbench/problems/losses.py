@@ -19,7 +19,7 @@ from boundbench.problems.parts import Part
 if TYPE_CHECKING:
     from cvxpy import Expression
 
-LOSSES: dict[str, "Loss"] = {}
+LOSSES: dict[str, Loss] = {}
 
 
 class DataSize(Protocol):
@@ -57,7 +57,7 @@ class Loss(Part, ABC):
         """The least c with value(z) ≥ slope·z − c for every z."""
 
     @abstractmethod
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         """The value in CVXPY, whose module is `cp`."""
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
@@ -101,7 +101,7 @@ class Hinge(Loss):
     def conjugate(self, slope: Vector, y: Vector) -> Vector:
         return slope * y
 
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         return cp.pos(1 - cp.multiply(y, z))
 
 
@@ -121,7 +121,7 @@ class SquaredHinge(Loss):
     def conjugate(self, slope: Vector, y: Vector) -> Vector:
         return slope * y + slope**2 / 4
 
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         return cp.square(cp.pos(1 - cp.multiply(y, z)))
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
@@ -156,7 +156,7 @@ class Logistic(Loss):
         smaller = np.minimum(share, 1 - share)
         return smaller * np.log(smaller + (smaller == 0)) + (1 - smaller) * np.log1p(-smaller)
 
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         return cp.logistic(-cp.multiply(y, z))
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
@@ -184,7 +184,7 @@ class Squared(Loss):
     def conjugate(self, slope: Vector, y: Vector) -> Vector:
         return slope * y + slope**2 / 2
 
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         return cp.square(z - y) / 2
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
@@ -215,5 +215,5 @@ class Absolute(Loss):
     def conjugate(self, slope: Vector, y: Vector) -> Vector:
         return slope * y
 
-    def expression(self, cp: ModuleType, z: "Expression", y: Vector) -> "Expression":
+    def expression(self, cp: ModuleType, z: Expression, y: Vector) -> Expression:
         return cp.abs(z - y)

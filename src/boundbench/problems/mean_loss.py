@@ -124,7 +124,7 @@ class MeanLoss(Objective):
         cycle[self.size - first :] -= self.size
         return cycle if count <= self.size else np.resize(cycle, count)
 
-    def played(self, rounds: int) -> "MeanLoss":
+    def played(self, rounds: int) -> MeanLoss:
         """A round pays its row's loss times the row's weight, scaled to a mean of 1."""
         cycles, rest = divmod(rounds, self.size)
         if rest == 0:
@@ -137,15 +137,15 @@ class MeanLoss(Objective):
             return self.reweighted(visits / rounds)
         return self.subset(slice(rest), visits / rounds if self.weighted else None)
 
-    def row(self, index: int) -> "MeanLoss":
+    def row(self, index: int) -> MeanLoss:
         one = slice(index, index + 1)
         return self.subset(one, self.size * self.weights[one])
 
-    def subset(self, rows: Indices | slice, weights: Vector | None = None) -> "MeanLoss":
+    def subset(self, rows: Indices | slice, weights: Vector | None = None) -> MeanLoss:
         """The mean over these rows: plain, or with new weights."""
         return MeanLoss(self.given[rows], self.y[rows], self.loss, weights, self.intercept)
 
-    def reweighted(self, weights: Vector) -> "MeanLoss":
+    def reweighted(self, weights: Vector) -> MeanLoss:
         return MeanLoss(self.given, self.y, self.loss, weights, self.intercept)
 
     def intercept_interval(self, domain: Domain) -> tuple[float, float]:

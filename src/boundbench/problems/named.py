@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +14,12 @@ from boundbench.problems.inputs import Vector
 from boundbench.problems.objective import Objective
 from boundbench.signatures import signature
 
-Factory = TypeVar("Factory", bound=Callable[..., Objective])
-
 OBJECTIVES: Registry[Callable[..., Objective]] = Registry()
 BUILT_IN = ("quadratic", "log_sum_exp", "norm")
 MOST_FEATURES, MOST_TERMS = 5000, 20_000  # of a generated dense matrix
 
 
-def objective(factory: Factory) -> Factory:
+def objective[Factory: Callable[..., Objective]](factory: Factory) -> Factory:
     """Offer a function that returns an objective to study files, under its own name.
 
     Args:

@@ -50,7 +50,7 @@ class Objective(ABC):
     def sample_gradient(self, w: Vector, rng: np.random.Generator) -> Vector:
         return self.gradient(w)
 
-    def row(self, index: int) -> "Objective":
+    def row(self, index: int) -> Objective:
         """One of `size` functions whose plain mean is the objective."""
         return self
 
@@ -66,6 +66,6 @@ class Objective(ABC):
     def check_unchanged(self, thorough: bool) -> None:  # noqa: B027
         """Raise InputError if anything that it shares with the user has changed."""
 
-    def played(self, rounds: int) -> "Objective":
+    def played(self, rounds: int) -> Objective:
         """The mean of what an online learner pays in its first rounds."""
         return self

@@ -35,7 +35,7 @@ class Penalty(Part, ABC):
     lam: float = 0.0
 
     @property
-    def inner(self) -> "Penalty":
+    def inner(self) -> Penalty:
         """The penalty as a function of the weights alone, without a free intercept."""
         return self
 
@@ -61,7 +61,7 @@ class Penalty(Part, ABC):
     def term(self, coordinate: Numbers) -> Numbers:
         return coordinate * coordinate
 
-    def split(self) -> tuple["Penalty", "Penalty"]:
+    def split(self) -> tuple[Penalty, Penalty]:
         """Its smooth part, and the rest. A proximal method treats the two apart."""
         return NoPenalty(), self
 
@@ -98,7 +98,7 @@ class Penalty(Part, ABC):
         """Its share of the constants."""
 
     @abstractmethod
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         """The value in CVXPY, whose module is `cp`."""
 
 
@@ -124,7 +124,7 @@ class NoPenalty(Penalty):
     def bounds(self, domain: Domain, dimension: int) -> Bounds:
         return Bounds(0.0, 0.0)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return cp.Constant(0)
 
 
@@ -163,7 +163,7 @@ class L2(Penalty):
     def bounds(self, domain: Domain, dimension: int) -> Bounds:
         return Bounds(self.lam, math.inf)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return self.lam * cp.norm2(w)
 
 
@@ -208,7 +208,7 @@ class SquaredL2(Penalty):
     def bounds(self, domain: Domain, dimension: int) -> Bounds:
         return Bounds(self.lam * domain.outer_radius(dimension), self.lam, self.lam)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return self.lam * cp.sum_squares(w) / 2
 
 
@@ -251,7 +251,7 @@ class L1(Penalty):
     def bounds(self, domain: Domain, dimension: int) -> Bounds:
         return Bounds(self.lam * math.sqrt(dimension), math.inf)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         return self.lam * cp.norm1(w)
 
 
@@ -306,7 +306,7 @@ class ElasticNet(Penalty):
         smooth, rest = (part.bounds(domain, dimension) for part in self.split())
         return Bounds(smooth.G + rest.G, math.inf, smooth.mu)
 
-    def expression(self, cp: ModuleType, w: "Expression") -> "Expression":
+    def expression(self, cp: ModuleType, w: Expression) -> Expression:
         smooth, rest = self.split()
         return smooth.expression(cp, w) + rest.expression(cp, w)
 

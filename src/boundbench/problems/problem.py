@@ -166,7 +166,7 @@ class Problem:
         return self._constants[reading, composite]
 
     @cached_property
-    def reference(self) -> "Reference":
+    def reference(self) -> Reference:
         """The certified optimum, found on first use."""
         from boundbench.reference.certify import certify
 
@@ -188,7 +188,7 @@ class Problem:
         penalty: Penalty | None = None,
         domain: Domain | None = None,
         start: Vector | None = None,
-    ) -> "Problem":
+    ) -> Problem:
         """Another problem, with these parts in place of its own."""
         objective = objective or self.objective
         if start is None and objective.dimension == self.dimension:
@@ -200,7 +200,7 @@ class Problem:
             start=start,
         )
 
-    def played(self, rounds: int | None) -> "Problem":
+    def played(self, rounds: int | None) -> Problem:
         """The problem whose optimum is the best fixed point on an online run's rounds."""
         objective = self.objective if rounds is None else self.objective.played(rounds)
         return self if objective is self.objective else self.replace(objective)
@@ -270,7 +270,7 @@ class Problem:
 
 def _make_domain(
     kind: type[Domain], radius: float | str, objective: Objective, penalty: Penalty
-) -> tuple[Domain, "Reference | None"]:
+) -> tuple[Domain, Reference | None]:
     """Also the certified optimum, if finding the radius proved it."""
     if not kind.bounded:
         if radius != "auto":

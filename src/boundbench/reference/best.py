@@ -72,7 +72,7 @@ class Best:
                         return
                     if (idle := 0 if self.width < 0.99 * before else idle + 1) > _PATIENCE:
                         break
-        except (ArithmeticError, np.linalg.LinAlgError):
+        except ArithmeticError, np.linalg.LinAlgError:
             pass  # a method that breaks down only fails to improve the bracket
         if unjudged is not None:
             self.offer(method, unjudged)

@@ -95,7 +95,7 @@ def _unpenalised_optimum(problem: Problem) -> Iterate:
         if rows < columns and rows <= MOST_COLUMNS and data_of(problem).given_norms.any():
             problem, lift = reductions.row_space(problem)
         found = (_kinked_optimum if data.loss.shape == "kinked" else _smooth_optimum)(problem)
-    except (ArithmeticError, np.linalg.LinAlgError):
+    except ArithmeticError, np.linalg.LinAlgError:
         raise InputError(
             "the search for an optimum failed on numbers of this size; scale the data, or give a "
             "radius on a bounded domain"

@@ -12,10 +12,10 @@ class _Key:
     That is the problem before any rounds are played, since only it remembers what X was.
     """
 
-    def __set__(self, reference: "Reference", key: str | Problem) -> None:
+    def __set__(self, reference: Reference, key: str | Problem) -> None:
         vars(reference)["problem_key"] = key
 
-    def __get__(self, reference: "Reference | None", owner: type) -> str:
+    def __get__(self, reference: Reference | None, owner: type) -> str:
         if reference is None:
             raise AttributeError("problem_key")  # tells `dataclass` that there is no default
         key = vars(reference)["problem_key"]

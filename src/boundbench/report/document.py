@@ -6,7 +6,7 @@ from this package and never from a table.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import LiteralString, TypeAlias
+from typing import LiteralString
 
 from boundbench.report.charts import Chart, Panel
 from boundbench.results.verdicts import VerdictRow
@@ -47,7 +47,7 @@ class Ref:
 
 
 # A sequence holds more text, joined with no space between. Numbers are rounded for reading.
-Text: TypeAlias = str | float | Math | Strong | Code | File | Ref | Sequence[object] | None
+type Text = str | float | Math | Strong | Code | File | Ref | Sequence[object] | None
 
 
 def prose(text: LiteralString, *values: Text) -> Text:
@@ -106,7 +106,7 @@ class Details:
     """Folded away in the HTML, and left out of the PDF."""
 
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Section:
     """
 
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
     shows: Sequence[VerdictRow] = ()
 
 
@@ -162,7 +162,7 @@ class VerdictTable:
     """Where the HTML lists every verdict, to be sorted and filtered."""
 
 
-Block: TypeAlias = (
+type Block = (
     Paragraph | Theorem | Table | Figure | Listing | Details | Section | Summary | VerdictTable
 )
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from boundbench.report import document as doc
 from boundbench.report.charts import Panel
@@ -18,7 +18,7 @@ from boundbench.report.explore import explorable
 from boundbench.report.words import LEVEL, RAISED, Numeral, number, printable
 from boundbench.results.verdicts import VerdictRow
 
-Node: TypeAlias = dict[str, Any]
+type Node = dict[str, Any]
 
 MOST_ROWS = 250  # of a table: nobody reads more, and Typst needs memory for each cell
 

@@ -4,9 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from numbers import Integral
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 LEVEL, RAISED = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -63,7 +60,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def joined(items: Iterable[Item], most: int = 6) -> list[Item | str]:
+def joined[Item](items: Iterable[Item], most: int = 6) -> list[Item | str]:
     """The parts of "a, b and c", or of "a, b and 198 more"."""
     shown: list[Item | str] = list(items)
     if len(shown) > most:

@@ -5,14 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from operator import attrgetter
-from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast, dataclass_transform
+from typing import Any, ClassVar, Self, cast, dataclass_transform
 
-Cells: TypeAlias = dict[str, str | float | None]  # a row as it is stored; None is an empty cell
-Stored: TypeAlias = dict[str, list[Cells]]  # by the table's name
-Row = TypeVar("Row", bound="Record")
-Item = TypeVar("Item")
+type Cells = dict[str, str | float | None]  # a row as it is stored; None is an empty cell
+type Stored = dict[str, list[Cells]]  # by the table's name
 
-TABLES: dict[str, type["Record"]] = {}  # those declared so far, by name
+TABLES: dict[str, type[Record]] = {}  # those declared so far, by name
 
 
 @dataclass_transform(kw_only_default=True)
@@ -114,7 +112,7 @@ class Tables:
                 rows[:] = sorted(distinct.values(), key=_position)
         return tables
 
-    def __getitem__(self, kind: type[Row]) -> list[Row]:
+    def __getitem__[Row: Record](self, kind: type[Row]) -> list[Row]:
         return cast(list[Row], self._rows.get(kind, []))
 
     def __iter__(self) -> Iterator[Record]:
@@ -129,11 +127,11 @@ def _position(row: Record) -> list[tuple[bool, object]]:
     return [(getattr(row, key) is not None, getattr(row, key)) for key in row.sort_by]
 
 
-def where(rows: Iterable[Row], **cells: object) -> list[Row]:
+def where[Row: Record](rows: Iterable[Row], **cells: object) -> list[Row]:
     return [row for row in rows if all(getattr(row, key) == cells[key] for key in cells)]
 
 
-def grouped(rows: Iterable[Item], *columns: str) -> Mapping[Any, list[Item]]:
+def grouped[Item](rows: Iterable[Item], *columns: str) -> Mapping[Any, list[Item]]:
     """By one cell, or by a tuple of several, in order of first appearance."""
     key, groups = attrgetter(*columns), defaultdict(list)
     for row in rows:

@@ -45,7 +45,7 @@ class VerdictRow(Record, table="verdicts", promised=True, added=_ADDED):
     evidence: str = "instance"  # or search, or worst_case
 
     @classmethod
-    def of(cls, verdict: "Verdict", **place: object) -> Self:
+    def of(cls, verdict: Verdict, **place: object) -> Self:
         """`place` fills the columns that the verdict does not know."""
         keys = ("vacuous", "control", "fault", "alarming")
         flags = {key: bool(getattr(verdict, key)) for key in keys}  # they may be NumPy's

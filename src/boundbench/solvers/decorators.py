@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeVar, get_args, overload
+from typing import get_args, overload
 
 from boundbench.claims.guarantee import Bound, Claim, Guarantee, Statement
 from boundbench.claims.measures import GAP, MEASURES
@@ -14,8 +14,6 @@ from boundbench.signatures import signature
 from boundbench.solvers.descent.rule import Output, Rule
 from boundbench.solvers.oracles import ORACLES, Full, Oracle, Sample, Stream
 from boundbench.solvers.solver import Method, Solver, StepRule
-
-Registered = TypeVar("Registered", bound=Solver)
 
 SOLVERS: Registry[Solver] = Registry()
 
@@ -137,7 +135,7 @@ def step_rule(
     return decorate if function is None else decorate(function)
 
 
-def register(new: Registered) -> Registered:
+def register[Registered: Solver](new: Registered) -> Registered:
     if (known := SOLVERS.get(new.name)) and not known.plugin:
         raise InputError(f"the solver {new.name} is built in; give yours another name")
     SOLVERS[new.name] = new

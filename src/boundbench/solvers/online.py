@@ -138,7 +138,7 @@ class OnlineLearner:
             refuse_masked("the example", vector)
         try:
             self._x[...] = vector if len(vector) == self._features else math.nan  # faster than [:]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             self._x[...] = math.nan
         prediction = step()
         if prediction != prediction:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from boundbench.problems.mean_loss import MeanLoss
     from boundbench.solvers.jit.rows import RowKernels
 
-ORACLES: dict[str, type["Oracle"]] = {}
+ORACLES: dict[str, type[Oracle]] = {}
 _NEEDS = {
     "prox": 'assumes=["composite"]',
     "optimum": 'assumes=["known_optimum"]',
@@ -63,7 +63,7 @@ class Oracle:
             self.optimum = problem.reference.upper  # a method that aimed any lower might cycle
 
     @staticmethod
-    def next_rows(data: "MeanLoss", rng: np.random.Generator, done: int, count: int) -> Indices:
+    def next_rows(data: MeanLoss, rng: np.random.Generator, done: int, count: int) -> Indices:
         """For the compiled loop: the row of each of `count` steps, after `done` steps."""
         return data.draw(rng, count)
 
@@ -101,7 +101,7 @@ class Oracle:
         return point
 
     @cached_property
-    def _kernels(self) -> "RowKernels | None":
+    def _kernels(self) -> RowKernels | None:
         """With rows of data, one-row calls are compiled."""
         if not over_rows(self._problem):
             return None
@@ -243,7 +243,7 @@ class Stream(Oracle):
         self._broke = ""  # kept, since the method might catch the error
 
     @staticmethod
-    def next_rows(data: "MeanLoss", rng: np.random.Generator, done: int, count: int) -> Indices:
+    def next_rows(data: MeanLoss, rng: np.random.Generator, done: int, count: int) -> Indices:
         return data.in_turn(done, count)
 
     def gradient(self, w: ArrayLike) -> Vector:

@@ -49,7 +49,7 @@ class Run(Displayed):
         return self.method.name
 
     @property
-    def trace(self) -> "pd.DataFrame":
+    def trace(self) -> pd.DataFrame:
         """The `value` after some of the `steps`, with the `row_gradients` and `seconds` so far."""
         import pandas as pd
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,8 @@ from boundbench.solvers.descent.rule import Output, Rule
 from boundbench.solvers.oracles import Oracle, Stream, whole_problem
 from boundbench.solvers.trace import Tracer
 
-Params: TypeAlias = dict[str, object]
-Method: TypeAlias = Callable[..., object]  # of (oracle, steps, rng, **params); it returns or yields
+type Params = dict[str, object]
+type Method = Callable[..., object]  # of (oracle, steps, rng, **params); it returns or yields
 
 _COMPILED_STEP, _INTERPRETED_STEP = 20, 20_000  # a step's fixed cost, in numbers touched
 

@@ -40,7 +40,7 @@ class Results:
         tables = self._records()
         return Gallery(compose(tables, self.provenance, _chapters(tables)))
 
-    def __getattr__(self, table: str) -> "DataFrame":
+    def __getattr__(self, table: str) -> DataFrame:
         if table.startswith("_") or table not in self._tables:
             raise AttributeError(f"these results have no table {table!r}; dir() lists them")
         from pandas import DataFrame

@@ -32,7 +32,7 @@ class _Loader(yaml.SafeLoader):
             return super().construct_object(node, deep=True)
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             kind = node.tag.removeprefix(_TAG)
             raise _refuse(node, f"this is no valid {kind}; mend it, or put it in quotes") from None
 

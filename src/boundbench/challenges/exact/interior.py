@@ -43,7 +43,7 @@ class _Candidate(NamedTuple):
     values: Vector
     slack: Vector  # of every row
 
-    def mended(self, inside: "_Candidate") -> "_Candidate":
+    def mended(self, inside: _Candidate) -> _Candidate:
         """The nearest point that meets every row, on the way to one that does."""
         lack = np.minimum(100 * _MARGIN, inside.slack / 2) - self.slack
         shares = lack[lack > 0] / (inside.slack - self.slack)[lack > 0]

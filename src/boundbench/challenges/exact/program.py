@@ -25,10 +25,10 @@ class Constraints(NamedTuple):
     cap: Mask  # whether it only stands in for an infinite constant
 
     @staticmethod
-    def joined(parts: Sequence["Constraints"]) -> "Constraints":
+    def joined(parts: Sequence[Constraints]) -> Constraints:
         return Constraints(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def chosen(self, mask: Mask) -> "Constraints":
+    def chosen(self, mask: Mask) -> Constraints:
         return Constraints._make(column[mask] for column in self)
 
     def products(self, gram: Vector) -> Vector:
@@ -56,7 +56,7 @@ class Program(NamedTuple):
     def objective(self, gram: Vector, values: Vector) -> float:
         return float(np.vdot(self.matrix, gram) + self.vector @ values)
 
-    def keeping(self, rows: Mask) -> "Program":
+    def keeping(self, rows: Mask) -> Program:
         return self._replace(constraints=self.constraints.chosen(rows))
 
     def rounding(self, multipliers: Vector) -> float:

@@ -66,7 +66,7 @@ class Proof:
             )
 
     @staticmethod
-    def load(path: Path) -> "Proof":
+    def load(path: Path) -> Proof:
         """The calls are made again, so that a stored trace meets the checks of a new one."""
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             if (version := stored["format"].item()) != FORMAT:

@@ -40,7 +40,7 @@ class Hidden:
             raise AttributeError(name)
         self._use()
 
-    def __deepcopy__(self, memo: object) -> "Hidden":
+    def __deepcopy__(self, memo: object) -> Hidden:
         return self
 
 
@@ -91,7 +91,7 @@ class Linear(Hidden):
     def __neg__(self) -> Any:
         return self * -1
 
-    def __pos__(self) -> "Linear":
+    def __pos__(self) -> Linear:
         return self
 
     def __sub__(self, other: Any) -> Any:

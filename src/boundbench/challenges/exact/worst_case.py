@@ -200,7 +200,7 @@ def class_bound(solver: Solver, steps: int, trace: Trace, params: Params) -> flo
     """What the solver claims on the trace's class; NaN if that is not one number."""
     try:
         return solver.guarantee.bound(class_constants(trace, []), steps, **params)
-    except (Nonlinear, TypeError):  # it uses a constant that differs among the class's problems
+    except Nonlinear, TypeError:  # it uses a constant that differs among the class's problems
         return math.nan
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
-from typing import Any, TypeAlias
+from typing import Any
 
 from boundbench.errors import InputError
 from boundbench.experiments.convergence.records import RunRow, spell
@@ -19,7 +19,7 @@ from boundbench.solvers.judge import judge, measured
 from boundbench.solvers.run import Run
 from boundbench.solvers.trace import TracePoint
 
-References: TypeAlias = Reference | Sequence[Reference] | None
+type References = Reference | Sequence[Reference] | None
 
 
 def horizon_chart(runs: list[Run], reference: References) -> Chart:

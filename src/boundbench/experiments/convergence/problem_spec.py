@@ -97,7 +97,7 @@ class ProblemSpec(Section):
     def dataset(self) -> str | None:
         return self.data[0] if self.data else None
 
-    def grid(self, name: str) -> dict[str, "ProblemSpec"]:
+    def grid(self, name: str) -> dict[str, ProblemSpec]:
         """Cells are named like `spam.hinge.lam0.01`; the dots keep them apart from users' names."""
         axes = {key: values for key in GRID_KEYS if len(values := getattr(self, key) or []) > 1}
         cells = {}

@@ -6,7 +6,7 @@ missing cells, are fitted on reserved rows, which are used neither to train nor 
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from boundbench.experiments.generalization.spec import GeneralizationSpec
 from boundbench.hashing import derive_seed
 from boundbench.problems.inputs import Matrix, Vector, as_matrix, is_sparse
 
-Sample: TypeAlias = tuple[Matrix, Vector]
+type Sample = tuple[Matrix, Vector]
 
 MOST_RESERVED = 1000
 
@@ -31,7 +31,7 @@ class Split(NamedTuple):
     training: Callable[[int], Sample]  # of a size
 
 
-Splitter: TypeAlias = Callable[[int], Split]  # of a repeat's number
+type Splitter = Callable[[int], Split]  # of a repeat's number
 
 
 def fresh_rows(name: str, spec: GeneralizationSpec, source: DatasetSpec, seed: int) -> Splitter:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from boundbench.solvers.descent.gradients import Given
 
 
-def advance_in_python(descent: "Descent", source: "Given", steps: int) -> None:
+def advance_in_python(descent: Descent, source: Given, steps: int) -> None:
     objective, oracle, tallies = descent.problem.objective, descent.oracle, descent.tallies
     assert isinstance(descent.iterate, Plain)
     step = bind(descend, source, descent.iterate, descent.schedule, tallies, 1)

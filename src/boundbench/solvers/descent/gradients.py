@@ -41,7 +41,7 @@ class OneRow(NamedTuple):
         z, y = iterate.predict(self.rows, row), self.y[row]
         return self.loss.value(z, y) if self.pays else 0.0, self.loss.slope(z, y), row, z
 
-    def drawing(self, draws: Indices) -> "OneRow":
+    def drawing(self, draws: Indices) -> OneRow:
         return self._replace(draws=draws)
 
 
@@ -56,7 +56,7 @@ class WeightedRow(NamedTuple):
         loss, slope, row, prediction = self.plain.query(iterate, turn)
         return self.factors[row] * loss, self.factors[row] * slope, row, prediction
 
-    def drawing(self, draws: Indices) -> "WeightedRow":
+    def drawing(self, draws: Indices) -> WeightedRow:
         return self._replace(plain=self.plain.drawing(draws))
 
 

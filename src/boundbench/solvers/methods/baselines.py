@@ -110,7 +110,7 @@ def liblinear(oracle: Full, steps: int, rng: np.random.Generator) -> Vector:
     return problem.project(model.coef_.ravel())
 
 
-def _expressed(tool: str, problem: Problem) -> tuple["MeanLoss", Matrix, Vector]:
+def _expressed(tool: str, problem: Problem) -> tuple[MeanLoss, Matrix, Vector]:
     """The data, X as scikit-learn takes it, and row weights whose mean is 1."""
     from boundbench.problems.mean_loss import MeanLoss
 

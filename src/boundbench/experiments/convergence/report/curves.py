@@ -33,7 +33,7 @@ class Curve:
     shows: Measure = GAP  # what stands in its runs' `gap`
 
     @property
-    def as_bounded(self) -> "Curve":
+    def as_bounded(self) -> Curve:
         """With what its bound is on in place of the gap."""
         if self.measure is self.shows:
             return self
