@@ -3,7 +3,6 @@
 import inspect
 from typing import TYPE_CHECKING
 
-import numba
 import numpy as np
 import pytest
 
@@ -19,17 +18,12 @@ def bound(c: Constants, steps: int) -> float:
     return c.D * c.G / steps**0.5
 
 
-@numba.njit
-def moved(problem, w, size):
-    return problem.project(w - size * problem.gradient(w))
-
-
 def averaged(problem: Problem, steps: int, rng) -> NDArray:
-    w = problem.start
+    w, c = problem.start, problem.constants
     total = np.zeros_like(w)
     for _ in range(steps):
         total += w
-        w = moved(problem, w, problem.constants.D / (problem.constants.G * steps**0.5))
+        w = problem.project(w - c.D / (c.G * steps**0.5) * problem.gradient(w))
     return total / steps
 
 
