@@ -186,9 +186,8 @@ UNTRACKED = {
     "import multiprocessing as m\np = m.get_context('spawn').Process(); p.start(); p.kill()": (
         "worker processes"
     ),
-    "from concurrent.futures import InterpreterPoolExecutor": "InterpreterPoolExecutor",
-    "from concurrent import interpreters": "interpreters",
-    "import concurrent.interpreters": "interpreters",
+    "from concurrent.futures import InterpreterPoolExecutor": "concurrent.interpreters",
+    "from concurrent import futures, interpreters": "concurrent.interpreters",
     "import ctypes; ctypes.CDLL(None).fopen(b'a', b'r')": "ctypes",
     "import sqlite3; sqlite3.connect('own.db')": "sqlite3",
     "def never(): import pyarrow": "pyarrow",
@@ -221,6 +220,20 @@ with multiprocessing.Pool(1) as pool:
     found = record(study, "plugin.py")
     assert [use for use in found if not use.states] == []
     assert "run/a.txt" in {use.names[0] for use in found if use.kind == "file"}
+
+
+def test_resources_of_a_package_beside_the_plugin_are_found_and_tracked(tmp_path):
+    code = "from importlib.resources import files; (files('kit') / 'a.txt').read_text()"
+    write(study := tmp_path / "study", {"plugin.py": code, "kit/__init__.py": "", "kit/a.txt": ""})
+    found = record(study, "plugin.py")
+    assert "study/kit/a.txt" in {use.names[0] for use in found if use.kind == "file"}
+
+
+def test_a_study_with_no_plugin_leaves_the_start_method_alone():
+    load = "from boundbench.plugins.load import load_plugins; load_plugins([]); "
+    ask = "import multiprocessing; print(multiprocessing.get_start_method())"
+    before, after = (subprocess.check_output([sys.executable, "-c", c]) for c in (ask, load + ask))
+    assert before == after
 
 
 def test_what_the_usual_libraries_load_and_run_for_themselves_does_not_count(tmp_path):

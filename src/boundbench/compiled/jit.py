@@ -4,6 +4,7 @@ Kernels take named tuples with ordinary methods: rows, oracles, and the compiled
 penalties and domains. `expose` makes those methods callable there, dispatched by type and inlined.
 """
 
+from annotationlib import Format, get_annotations
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -79,6 +80,8 @@ def function_address(function: Any, *like: Any) -> int:
     A kernel that takes an address is compiled once, whichever functions it is given later.
     """
     if function not in _CALLBACKS:
+        # Numba evaluates annotations, which may name types that only a type checker imports.
+        function.__annotations__ = get_annotations(function, format=Format.FORWARDREF)
         arguments = tuple(map(numba.typeof, like))
         callback: Any = CFunc(function, (arguments, types.float64), {}, dict(OPTIONS))
         if function.__module__.startswith("boundbench."):

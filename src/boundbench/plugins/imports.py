@@ -1,7 +1,6 @@
 """Let a plugin import the modules beside it, and always from their present source."""
 
 import builtins
-import multiprocessing
 import os
 import sys
 from collections import defaultdict
@@ -22,7 +21,6 @@ _SET_ASIDE: defaultdict[tuple[Path, str], dict[str, ModuleType]] = defaultdict(d
 
 def allow_imports_from(folders: Iterable[Path]) -> None:
     _install()
-    _fork_workers()
     _FOLDERS[:] = dict.fromkeys([*folders, *_FOLDERS])
     if len(_FOLDERS) > 1:
         _keep_namesakes_apart()
@@ -67,14 +65,6 @@ def _install() -> None:
         return self.source_to_code(source, self.path)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
-
-
-def _fork_workers() -> None:
-    """A fresh worker cannot import a plugin, and its pool would wait for ever."""
-    if sys.platform == "linux":
-        # Not `set_start_method`, which the plugin could then not call itself.
-        default = vars(multiprocessing.context)["_default_context"]
-        default._default_context = multiprocessing.get_context("fork")
 
 
 @cache

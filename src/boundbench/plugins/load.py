@@ -1,5 +1,6 @@
 """Run the files that a study lists under `plugins:`."""
 
+import multiprocessing
 import re
 import sys
 from collections.abc import Iterable
@@ -46,12 +47,21 @@ def load_plugins(paths: Iterable[Path | str], listed: Iterable[Path | str] = ())
 
 @cache
 def _load(path: Path) -> None:
+    _fork_workers()
     mark({"loading": path.name})
     try:
         _run(path)
     except (Exception, SystemExit) as error:
         raise InputError(f"plugin {path.name} could not be loaded: {blame(error)}") from None
     mark(None)
+
+
+def _fork_workers() -> None:
+    """A fresh worker cannot import a plugin, and its pool would wait for ever."""
+    if sys.platform == "linux":
+        # Not `set_start_method`, which the plugin could then not call itself.
+        default = vars(multiprocessing.context)["_default_context"]
+        default._default_context = multiprocessing.get_context("fork")
 
 
 def _run(path: Path) -> None:

@@ -13,7 +13,6 @@ TRANSPARENT |= {"joblib", "markupsafe", "platform", "psutil", "threadpoolctl"}
 # `linecache` is Python, but its reads are taken for a traceback's.
 _NATIVE_READERS = re.compile(
     r"\b(mmread|mminfo|read_hdf|HDFStore|read_spss|read_sql\w*|jit\.load|torch\.from_file"
-    r"|InterpreterPoolExecutor|(?:(?<=concurrent\.)|(?<=import ))interpreters"
     r"|load_library|cpp_extension|linecache|(?<=[.'])GUROBI|(?<=[.'])IPOPT)\b"
 )
 _STANDARD = {"_dbm", "_gdbm"}  # the others raise an audit event

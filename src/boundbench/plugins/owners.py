@@ -13,7 +13,7 @@ from boundbench.hashing import PACKAGE
 _HOMES = (PACKAGE, sysconfig.get_path("stdlib"), Path(os.__file__).parent)
 _LIBRARIES = tuple({f"{form(home)}/" for home in _HOMES for form in (str, os.path.realpath)})
 _INSTALLED = re.compile(r"/(site|dist)-packages/|/python\d+\.zip/")
-_MACHINERY = re.compile(r"(importlib|pickle|boundbench\.plugins)(\.|$)|_frozen_importlib")
+_MACHINERY = re.compile(r"(importlib|functools|pickle|boundbench\.plugins)(\.|$)|_frozen_importlib")
 
 
 @cache

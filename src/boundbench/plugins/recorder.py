@@ -228,6 +228,8 @@ class Recorder:
         top = name.partition(".")[0]
         if top not in sys.stdlib_module_names and not top.startswith(("boundbench", "__")):
             self.journal.note("module", [top])
+        elif name == "concurrent.interpreters":  # a subinterpreter has no recorder
+            self.journal.note("untracked", [name])
 
     def _source(self, file: str, source: bytes) -> None:
         self._note("file", file, wanted=True)
