@@ -13,9 +13,14 @@ _HEIGHT = 96  # rows multiplied at a time; they stay in the cache
 _TILE = 2 * int(PACK)
 
 
-def column_gram(X: Matrix, weights: Vector, columns: Indices, centred: bool) -> Matrix:
-    """Σ weight·x·xᵀ over the rows x, after subtracting their weighted mean if `centred`."""
-    count = columns.size
+def column_gram(
+    X: Matrix, weights: Vector, columns: Indices, centred: bool, known: Matrix = ()
+) -> Matrix:
+    """Σ weight·x·xᵀ over the rows x, after subtracting their weighted mean if `centred`.
+
+    `known` is the result for the first few columns. All of X's columns must come in their order.
+    """
+    count, done = columns.size, len(known)
     gram: Vector
     if is_sparse(X):
         X = X if count == X.shape[1] else X[:, columns]
@@ -26,17 +31,24 @@ def column_gram(X: Matrix, weights: Vector, columns: Indices, centred: bool) -> 
         origin = X[weights.argmax(), columns] * centred
         width = (count // _TILE + 1) * _TILE
         block, upper = (aligned_zeros(1, width * height)[0] for height in (_HEIGHT, width))
-        _add_blocks(X, np.sqrt(weights), columns.astype(uint64), origin, block, upper)
+        _add_blocks(X, np.sqrt(weights), columns.astype(uint64), origin, done, block, upper)
         square = upper.reshape(width, width)
         gram, sums = square[:count, :count].copy(), square[:count, count]
     if centred:
         blas.dger(-1 / weights.sum(), sums, sums, a=gram.T, overwrite_a=True)
+    gram[:done, :done] = known
     return gram
 
 
 @kernel
 def _add_blocks(
-    X: Matrix, roots: Vector, columns: Indices, origin: Vector, block: Vector, gram: Vector
+    X: Matrix,
+    roots: Vector,
+    columns: Indices,
+    origin: Vector,
+    done: int,
+    block: Vector,
+    gram: Vector,
 ) -> None:
     """Each row gets a 1 after its columns, so the products include the columns' sums."""
     width, height = block.size // _HEIGHT, 0
@@ -52,7 +64,7 @@ def _add_blocks(
             target[columns.size] = root
             height += 1
         if height == _HEIGHT or row == roots.size - 1:
-            for j in range(0, width, _TILE):
+            for j in range(done - done % _TILE, width, _TILE):
                 for i in range(0, min(j + _TILE, columns.size), 4):
                     _add_tile(block, uint64(height), uint64(width), uint64(i), uint64(j), gram)
             height = 0

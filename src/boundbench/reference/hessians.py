@@ -60,8 +60,8 @@ class Gram(Hessian):
         super().__init__(X, centred)
         self.columns = np.arange(X.shape[1]) if columns is None else columns
 
-    def reweigh(self, weights: Vector) -> None:
-        self.matrix = column_gram(self.X, weights, self.columns, self.centred)
+    def reweigh(self, weights: Vector, known: Matrix = ()) -> None:
+        self.matrix = column_gram(self.X, weights, self.columns, self.centred, known)
         diagonal = self.matrix.diagonal()
         self.damping = _DAMPING * diagonal
         if (flat := diagonal <= 0).any():  # such a feature would get an unbounded step

@@ -56,13 +56,23 @@ class GramSet(WorkingSet):
     def reweigh(self, weights: Vector) -> None:
         self.weights = weights
         self.gram: Gram | None = None
+        self.known: Matrix = ()
+
+    def _prepare(self, scores: Vector) -> None:
+        """The columns that stay go first, and keep their part of the Gram matrix."""
+        self.known = ()
+        if self.gram and self.columns.size < scores.size:
+            old = self.gram.columns
+            stay = np.flatnonzero(np.isin(old, self.columns))
+            self.columns = np.append(old[stay], np.setdiff1d(self.columns, old, assume_unique=True))
+            self.known = self.gram.matrix.take(stay, 0).take(stay, 1)
 
     def _step(self, w: Vector, gradient: Vector, l1: float, t: float, tolerance: float) -> Vector:
         if w.size > MOST_COLUMNS:
             raise ArithmeticError("too many weights are not 0")
         if self.gram is None or self.gram.columns is not self.columns:
             self.gram = Gram(self.X, self.centred, self.columns)
-            self.gram.reweigh(self.weights)
+            self.gram.reweigh(self.weights, self.known)
         return self.gram.step(w, gradient, l1, t, tolerance)
 
 
