@@ -89,7 +89,7 @@ FAULTS = {
         "ogd",
         "solvers/descent/loop.py",
         "prediction, step, weight)\n",
-        "prediction, step, weight); paid += source.query(iterate, turn)[0] - loss\n",
+        "prediction, step, weight); tallies[PAID] += source.query(iterate, turn)[0] - loss\n",
         "did not pay the loss at the point that it played",
     ),
 }

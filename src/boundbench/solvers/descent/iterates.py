@@ -143,10 +143,10 @@ class Scaled(NamedTuple):
         to_v = -step / state.scale  # for a unit of slope, so that the division need not wait for it
         to_total, to_gradients = -state.in_total * to_v, 1 - state.in_gradients * to_v
         shares = slope * to_v, slope * to_total, slope * to_gradients
+        state.norm2, state.drift = size, drift  # now, so that they hold no registers below
         self.vectors.add(rows, row, shares, state)
-        if unlikely(drift > MOST_DRIFT * size):
-            size, drift = self.fold(rows, row), 0.0
-        state.norm2, state.drift = size, drift
+        if unlikely(state.drift > MOST_DRIFT * state.norm2):
+            state.norm2, state.drift = self.fold(rows, row), 0.0
 
     def fold(self, rows: Any, row: Any) -> float:
         """Make the scale 1 again, in O(d), and return ‖w‖² afresh."""

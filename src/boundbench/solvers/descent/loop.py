@@ -17,22 +17,19 @@ STEPS, PAID, INNERS, SQUARED_NORMS, LARGEST, TALLIES = range(6)
 
 @kernel(_nrt=False)
 def descend(source: Any, iterate: Any, schedule: Any, tallies: Any, count: int) -> None:
-    t, paid, inners, squared_norms, largest = tallies
     for turn in range(count):
         # The loss's gradient is slope × a row. Everything is paid before anything moves.
         loss, slope, row, prediction = source.query(iterate, turn)
         penalty, squared_norm, inner = iterate.add_penalty(source.rows, row, slope, prediction)
-        t += 1
-        paid += loss + penalty
-        inners += inner
-        squared_norms += squared_norm
-        largest = max(largest, squared_norm)
+        tallies[STEPS] += 1
+        tallies[PAID] += loss + penalty
+        tallies[INNERS] += inner
+        tallies[SQUARED_NORMS] += squared_norm
+        tallies[LARGEST] = max(tallies[LARGEST], squared_norm)
 
         step = schedule.scale
         if unlikely(schedule.rule != 0):
-            now = Now(t, schedule.steps, squared_norm, squared_norms)
+            now = Now(tallies[STEPS], schedule.steps, squared_norm, tallies[SQUARED_NORMS])
             step *= call_address(schedule.rule, schedule.constants, now)
-        weight = t if schedule.weighted else 1.0
+        weight = tallies[STEPS] if schedule.weighted else 1.0
         iterate.move(source.rows, row, slope, prediction, step, weight)
-    for k, tally in enumerate((t, paid, inners, squared_norms, largest)):
-        tallies[k] = tally
