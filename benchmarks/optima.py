@@ -67,8 +67,8 @@ def peers(shape, loss, penalty, lam, intercept):
         return found | (
             {"scikit-learn, Gram": partial(ours, precompute=True)} if rows > features else {}
         )
-    C = 1 / (lam * rows)
-    logistic = partial(linear_model.LogisticRegression, alpha=1 / C, random_state=0, **shared)
+    alpha = lam * rows
+    logistic = partial(linear_model.LogisticRegression, alpha=alpha, random_state=0, **shared)
     # LIBLINEAR penalises its intercept. A large constant feature makes that negligible.
     liblinear = partial(logistic, solver="liblinear", intercept_scaling=1e3)
     if penalty == "l1":
@@ -78,7 +78,9 @@ def peers(shape, loss, penalty, lam, intercept):
         }
         for name in ["newton-cd"] + ["newton-cd-gram"] * (features <= 1000):
             found[f"scikit-learn, {name}"] = partial(logistic, solver=name, l1_ratio=1)
-        return found | ({} if intercept else {"celer": partial(celer.LogisticRegression, C=C)})
+        if not intercept:
+            found["celer"] = partial(celer.LogisticRegression, C=1 / alpha)
+        return found
     solvers = ["lbfgs", "newton-cg"] + ["newton-cholesky"] * (features <= 1000)
     found = {f"scikit-learn, {name}": partial(logistic, solver=name) for name in solvers}
     found["LIBLINEAR"] = liblinear

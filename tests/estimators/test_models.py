@@ -172,7 +172,7 @@ def test_zeros_are_exact_with_hinge_loss_too():
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced", {"low": 3}])
-def test_c_is_one_over_lam_times_the_sum_of_the_weights(class_weight):
+def test_alpha_is_lam_times_the_sum_of_the_weights(class_weight):
     X, y = three_true_features(0)
     y, weights = np.where(y > 2, "high", "low"), 1 + np.arange(100) % 5
     total = (

@@ -111,18 +111,14 @@ def exact_bracket(problem, point, dual):
         w = w * (radius / norm(w, domain.order))
     sizes = {"none": 0, "l2": norm(w), "squared_l2": w @ w / 2, "l1": norm(w, 1)}
     sizes["elastic_net"] = ratio * sizes["l1"] + (1 - ratio) * sizes["squared_l2"]
-    upper = (
-        shares @ np.array(list(map(loss, X @ np.append(w, b), y, strict=True)))
-        + lam * sizes[penalty]
-    )
+    losses = np.array(list(map(loss, X @ np.append(w, b), y, strict=True)))
+    upper = shares @ losses + lam * sizes[penalty]
     if not domain.bounded and penalty == "none":  # no dual point in floats is exactly feasible
         return least_squares(X, y, shares) if data.loss.name == "squared" else upper, upper
     slopes = np.clip(dual, *data.loss.slope_range(data.y))
     slopes = exactly_balanced(data, shares, slopes) if b.size else exact(slopes)
-    u, heights = (
-        -(shares * slopes) @ X[:, :d],
-        shares @ np.array(list(map(height, slopes, y, strict=True))),
-    )
+    u = -(shares * slopes) @ X[:, :d]
+    heights = shares @ np.array(list(map(height, slopes, y, strict=True)))
     lower = ZERO
     if penalty in ("l1", "l2"):  # this holds on any domain
         lower = max(lower, heights * lam / max(lam, norm(u, 2 if penalty == "l2" else np.inf)))

@@ -18,7 +18,7 @@ def column_gram(
 ) -> Matrix:
     """Σ weight·x·xᵀ over the rows x, after subtracting their weighted mean if `centred`.
 
-    `known` is the result for the first few columns. All of X's columns must come in their order.
+    `known` is the result for the first few columns. `columns` must be sorted if it has them all.
     """
     count, done = columns.size, len(known)
     gram: Vector
